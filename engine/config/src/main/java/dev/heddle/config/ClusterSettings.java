@@ -1,0 +1,103 @@
+package dev.heddle.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Where the ResourceManager is, and how it treats applications. */
+public final class ClusterSettings {
+  static final SettingGroup GROUP = new SettingGroup("Cluster and ResourceManager");
+
+  public static final Setting<String> RM_HOSTNAME =
+      GROUP.declare(
+          "yarn.resourcemanager.hostname",
+          ValueType.host(),
+          "127.0.0.1",
+          "The host in each of the ResourceManager's addresses, unless that address is set.");
+
+  public static final Setting<Address> RM_HTTP_ADDRESS =
+      GROUP.declare(
+          "yarn.resourcemanager.webapp.address",
+          ValueType.address(8088),
+          "${yarn.resourcemanager.hostname}:8088",
+          "Where the ResourceManager serves HTTP, for commands and clients.");
+
+  public static final Setting<Address> RM_AERON_ADDRESS =
+      GROUP.declare(
+          "yarn.resourcemanager.resource-tracker.address",
+          ValueType.address(8031),
+          "${yarn.resourcemanager.hostname}:8031",
+          "Where NodeManagers reach the ResourceManager, over Aeron (UDP).");
+
+  public static final Setting<Address> RM_RELAY_ADDRESS =
+      GROUP.declare(
+          "heddle.resourcemanager.relay.address",
+          ValueType.address(8034),
+          "${yarn.resourcemanager.hostname}:8034",
+          "Where unmanaged ApplicationMasters reach the ResourceManager (TCP).");
+
+  public static final Setting<Optional<Path>> SECRET_FILE =
+      GROUP.declare(
+          "heddle.cluster.secret-file",
+          ValueType.path().optional(),
+          "",
+          "The file with the cluster's secret, without which daemons listen only on loopback.");
+
+  public static final Setting<Integer> AM_MAX_ATTEMPTS =
+      GROUP.declare(
+          "yarn.resourcemanager.am.max-attempts",
+          ValueType.integer(1),
+          "2",
+          "How many times an application's ApplicationMaster may be tried.");
+
+  public static final Setting<Integer> MAX_COMPLETED_APPLICATIONS =
+      GROUP.declare(
+          "yarn.resourcemanager.max-completed-applications",
+          ValueType.integer(0),
+          "1000",
+          "How many finished applications the ResourceManager remembers.");
+
+  public static final Setting<Duration> NM_HEARTBEAT_INTERVAL =
+      GROUP.declare(
+          "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms",
+          ValueType.millis(1),
+          "1000",
+          "How often a node reports; one that misses two reports gets no new containers.");
+
+  public static final Setting<Duration> NM_EXPIRY =
+      GROUP.declare(
+          "yarn.nm.liveness-monitor.expiry-interval-ms",
+          ValueType.millis(1),
+          "600000",
+          "How long a node may be silent before it is lost, with its containers.");
+
+  public static final Setting<Duration> AM_EXPIRY =
+      GROUP.declare(
+          "yarn.am.liveness-monitor.expiry-interval-ms",
+          ValueType.millis(1),
+          "600000",
+          "How long an ApplicationMaster may be silent before its attempt fails.");
+
+  public static final Setting<Duration> CONTAINER_ALLOCATION_EXPIRY =
+      GROUP.declare(
+          "yarn.resourcemanager.rm.container-allocation.expiry-interval-ms",
+          ValueType.millis(1),
+          "600000",
+          "How long a granted container may stay unstarted before it is taken back.");
+
+  public static final Setting<Path> TMP_DIR =
+      GROUP.declare(
+          "hadoop.tmp.dir",
+          ValueType.path(),
+          "${java.io.tmpdir}/heddle-${user.name}",
+          "The folder under which the other folders lie, unless they are set.");
+
+  public static final Setting<Optional<Path>> PLUGINS_DIR =
+      GROUP.declare(
+          "heddle.plugins.dir",
+          ValueType.path().optional(),
+          "",
+          "The folder that has a folder of jars for each plugin; if unset, the installation's `plugins`.");
+
+  private ClusterSettings() {}
+}

@@ -1,0 +1,219 @@
+package dev.heddle.config;
+
+import dev.heddle.spi.InvalidSettingException;
+import dev.heddle.spi.PluginSettings;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder's settings with the command line's on top. The values never change, and any thread may
+ * read them. Every mistake is a {@link ConfigException} that names the file and line.
+ */
+public final class Config {
+  private static final int MOST_FILE_WARNINGS = 10;
+
+  private final @Nullable Path folder;
+  private final PropertyTable table;
+  private final Set<String> used = ConcurrentHashMap.newKeySet();
+  private volatile boolean policyLoaded;
+
+  private Config(@Nullable Path folder, PropertyTable table) {
+    this.folder = folder;
+    this.table = table;
+  }
+
+  /** Every setting at its default. */
+  public static Config defaults() {
+    return new Config(null, new PropertyTable());
+  }
+
+  /**
+   * Reads a configuration folder.
+   *
+   * @param folder null for none, in which case no XML parser is loaded
+   * @param overrides the {@code -D} settings
+   */
+  public static Config load(@Nullable Path folder, Map<String, String> overrides) {
+    PropertyTable table = new PropertyTable();
+    if (folder != null) {
+      readFolder(folder, table);
+    }
+    return new Config(folder, table).with(overrides);
+  }
+
+  private static void readFolder(Path folder, PropertyTable table) {
+    if (!Files.isDirectory(folder)) {
+      throw new ConfigException(
+          Files.exists(folder)
+              ? folder + " is a file: name the folder that holds " + SiteFiles.YARN
+              : "the configuration folder " + folder + " does not exist");
+    }
+    boolean any = false;
+    for (String name : SiteFiles.READ) {
+      // A dangling link or a folder that may not be searched is an error, not an absent file.
+      if (!Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
+        SiteFileReader.read(folder.resolve(name), table);
+        any = true;
+      }
+    }
+    if (!any) {
+      table.warnings.add(folder + " has none of " + String.join(", ", SiteFiles.READ));
+    }
+  }
+
+  /** These settings with more on top, as if given by {@code -D}. An empty value unsets its key. */
+  public Config with(Map<String, String> overrides) {
+    PropertyTable changed = table.copy();
+    overrides.forEach(changed::override);
+    return new Config(folder, changed);
+  }
+
+  /** The folder that was read, if any. */
+  public Optional<Path> folder() {
+    return Optional.ofNullable(folder);
+  }
+
+  /** The setting's value, or its default if it is unset or blank. */
+  public <T> T get(Setting<T> setting) {
+    String key = setting.key();
+    String text =
+        text(key)
+            .filter(value -> !value.isEmpty())
+            .orElseGet(() -> expand(key, setting.defaultValue));
+    try {
+      Variables.requireExpanded(text);
+      return setting.type.parser().apply(text);
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, Printable.quote(text) + " " + e.getMessage());
+    }
+  }
+
+  /** Whether a file or an override gives the setting a value. */
+  public boolean isSet(Setting<?> setting) {
+    return isSet(setting.key());
+  }
+
+  boolean isSet(String key) {
+    Property property = table.properties.get(key);
+    return property != null && !property.value().isBlank();
+  }
+
+  /** Makes the error for a value that cannot be honoured, with the file and line that set it. */
+  public ConfigException invalid(String key, String problem) {
+    return located(new InvalidSettingException(key, problem));
+  }
+
+  /** Adds the file and line to a plugin's complaint. */
+  public ConfigException located(InvalidSettingException complaint) {
+    Property property = table.properties.get(PropertyTable.currentName(complaint.key()));
+    String where =
+        property == null
+            ? ""
+            : property.origin() + (property.origin().equals(Property.COMMAND_LINE) ? " " : ": ");
+    return new ConfigException(where + complaint.getMessage(), complaint);
+  }
+
+  /** Reads every declared setting, so that a mistake shows now and not when it is first needed. */
+  public void check() {
+    for (Setting<?> setting : SettingGroup.allSettings()) {
+      if (!setting.key().contains(Setting.NAME)) {
+        get(setting);
+      }
+    }
+    ResourceType.all(this);
+    NodeSettings.otherResources(this);
+  }
+
+  /** The view that a plugin gets. A key that it reads is not reported as ignored. */
+  public PluginSettings forPlugins() {
+    return this::text;
+  }
+
+  /**
+   * The keys that are set and have no effect, in the files' order. Until a policy is loaded from
+   * this object the schedulers' keys are left out, since only it knows which it reads.
+   */
+  public List<String> ignoredKeys() {
+    IgnoredKeys.readDeclared(this);
+    return table.properties.keySet().stream()
+        .filter(key -> !used.contains(key))
+        .filter(key -> policyLoaded || !IgnoredKeys.belongsToPolicy(key))
+        .toList();
+  }
+
+  /** A few lines for stderr or the log: oddities in the files, and what is ignored. */
+  public List<String> warnings() {
+    List<String> lines =
+        new ArrayList<>(table.warnings.stream().limit(MOST_FILE_WARNINGS).toList());
+    if (table.warnings.size() > MOST_FILE_WARNINGS) {
+      lines.add("and " + (table.warnings.size() - MOST_FILE_WARNINGS) + " more such warnings");
+    }
+    lines.addAll(IgnoredKeys.describe(ignoredKeys(), table.properties));
+    if (folder != null) {
+      Path from = folder;
+      List<String> unread =
+          SiteFiles.NOT_READ.stream().filter(name -> Files.exists(from.resolve(name))).toList();
+      if (!unread.isEmpty()) {
+        lines.add("not reading " + String.join(", ", unread));
+      }
+    }
+    return lines.stream().map(Printable::line).toList();
+  }
+
+  /**
+   * Writes files from which {@link #load} reads these same settings, overrides included. Each key
+   * goes to the file that it came from, or where Hadoop looks for it; includes are flattened.
+   */
+  public void writeTo(Path target) {
+    SiteFiles.write(table, target);
+  }
+
+  void notePolicyLoaded() {
+    policyLoaded = true;
+  }
+
+  /** The key's expanded and trimmed value. */
+  Optional<String> text(String key) {
+    return Optional.ofNullable(written(key)).map(value -> expand(key, value));
+  }
+
+  private @Nullable String written(String name) {
+    String key = PropertyTable.currentName(name);
+    Property property = table.properties.get(key);
+    if (property == null) {
+      return null;
+    }
+    used.add(key);
+    return property.value();
+  }
+
+  private String expand(String key, String value) {
+    try {
+      return Variables.expand(value, this::variable).strip();
+    } catch (IllegalArgumentException e) {
+      throw invalid(key, Printable.quote(value) + " " + e.getMessage());
+    }
+  }
+
+  /** Trimmed, so that a host name on a line of its own still makes an address. */
+  private @Nullable String variable(String key) {
+    String value = written(key);
+    if (value != null && !value.isBlank()) {
+      return value.strip();
+    }
+    for (Setting<?> setting : SettingGroup.allSettings()) {
+      if (setting.key().equals(key) && !setting.defaultValue.isEmpty()) {
+        return setting.defaultValue;
+      }
+    }
+    return value;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.heddle.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Tells the operator, briefly, which of their settings have no effect. */
+final class IgnoredKeys {
+  private static final int MOST_NAMED = 8;
+
+  private static final List<String> OTHER_COMPONENTS =
+      List.of(
+          "dfs.",
+          "fs.",
+          "ha.",
+          "hadoop.",
+          "io.",
+          "ipc.",
+          "mapred.",
+          "mapreduce.",
+          "net.",
+          "spark.",
+          "tez.",
+          "yarn.app.mapreduce.",
+          "yarn.federation.",
+          "yarn.router.",
+          "yarn.service.",
+          "yarn.sharedcache.",
+          "yarn.timeline-service.");
+
+  private IgnoredKeys() {}
+
+  static boolean belongsToPolicy(String key) {
+    return key.startsWith("yarn.scheduler.capacity.") || key.startsWith("yarn.scheduler.fair.");
+  }
+
+  /** Marks each declared key as used, and with it the keys that its value refers to. */
+  static void readDeclared(Config config) {
+    List<String> types = List.of();
+    try {
+      types = ResourceType.otherNames(config);
+    } catch (ConfigException e) {
+      // Whoever needs the value reports this. Meanwhile no type's keys count as honoured.
+    }
+    for (Setting<?> setting : SettingGroup.allSettings()) {
+      if (setting.key().contains(Setting.NAME)) {
+        types.forEach(type -> read(config, setting.of(type)));
+      } else {
+        read(config, setting);
+      }
+    }
+    for (String type : List.of(ResourceType.MEMORY, ResourceType.VCORES)) {
+      read(config, SchedulerSettings.TYPE_MINIMUM.of(type));
+      read(config, SchedulerSettings.TYPE_MAXIMUM.of(type));
+      read(config, SchedulerSettings.TYPE_INCREMENT.of(type));
+    }
+  }
+
+  private static void read(Config config, Setting<?> setting) {
+    try {
+      config.text(setting.key());
+    } catch (ConfigException e) {
+      // A value that is wrong is not ignored: whoever needs it reports it.
+    }
+  }
+
+  static List<String> describe(List<String> ignored, Map<String, Property> properties) {
+    Map<String, List<String>> bySource = new TreeMap<>();
+    Map<String, Integer> others = new TreeMap<>();
+    for (String key : ignored) {
+      Property property = properties.get(key);
+      boolean typed = property == null || property.origin().equals(Property.COMMAND_LINE);
+      String component = OTHER_COMPONENTS.stream().filter(key::startsWith).findFirst().orElse(null);
+      if (component != null && !typed) {
+        others.merge(component, 1, Integer::sum);
+      } else {
+        String source = property == null || typed ? Property.COMMAND_LINE : property.siteFile();
+        bySource.computeIfAbsent(source, unused -> new ArrayList<>()).add(key);
+      }
+    }
+    List<String> lines = new ArrayList<>();
+    bySource.forEach(
+        (source, keys) ->
+            lines.add("ignoring " + count(keys.size()) + " from " + source + ": " + some(keys)));
+    if (!others.isEmpty()) {
+      int total = others.values().stream().mapToInt(Integer::intValue).sum();
+      String prefixes =
+          others.keySet().stream().map(prefix -> prefix + "*").collect(Collectors.joining(", "));
+      lines.add("ignoring " + count(total) + " of other Hadoop components: " + prefixes);
+    }
+    return lines;
+  }
+
+  private static String count(int settings) {
+    return settings + (settings == 1 ? " setting" : " settings");
+  }
+
+  private static String some(List<String> keys) {
+    return keys.size() <= MOST_NAMED
+        ? String.join(", ", keys)
+        : String.join(", ", keys.subList(0, MOST_NAMED))
+            + " and "
+            + (keys.size() - MOST_NAMED)
+            + " more";
+  }
+}
