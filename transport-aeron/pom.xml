@@ -10,6 +10,11 @@
   <artifactId>heddle-transport-aeron</artifactId>
   <description>The wire format, reliable authenticated links and the relay.</description>
 
+  <properties>
+    <sbe.version>1.35.6</sbe.version>
+    <sbe.output>${project.build.directory}/generated-sources/sbe</sbe.output>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.aeron</groupId>
@@ -19,5 +24,60 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>uk.co.real-logic</groupId>
+      <artifactId>sbe-tool</artifactId>
+      <version>${sbe.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>generate-codecs</id>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <includePluginDependencies>true</includePluginDependencies>
+              <sourceRoot>${sbe.output}</sourceRoot>
+              <arguments>
+                <argument>--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED</argument>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-Dsbe.output.dir=${sbe.output}</argument>
+                <argument>-Dsbe.java.generate.interfaces=true</argument>
+                <argument>-Dsbe.validation.stop.on.error=true</argument>
+                <!-- It warns of 32-bit group counts, which a request for every host needs. -->
+                <argument>-Dsbe.validation.suppress.output=true</argument>
+                <argument>-classpath</argument>
+                <classpath/>
+                <argument>uk.co.real_logic.sbe.SbeTool</argument>
+                <argument>${project.basedir}/src/main/sbe/heddle.xml</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+        <dependencies>
+          <dependency>
+            <groupId>uk.co.real-logic</groupId>
+            <artifactId>sbe-tool</artifactId>
+            <version>${sbe.version}</version>
+          </dependency>
+        </dependencies>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,36 @@
+package dev.heddle.transport;
+
+import java.net.InetSocketAddress;
+
+/** The ResourceManager's end of every link. No call blocks but {@link #idle}. */
+@SuppressWarnings("DoNotCallSuggester")
+public interface Hub extends Endpoint {
+  /**
+   * Listens on a UDP address; port 0 picks a free one.
+   *
+   * @throws TransportException if it cannot be bound
+   */
+  static Hub listen(InetSocketAddress address, KeyResolver keys) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** A hub with no UDP socket, for {@link Uplink#inProcess}. */
+  static Hub inProcess(KeyResolver keys) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * The UDP address bound.
+   *
+   * @throws IllegalStateException for an in-process hub
+   */
+  InetSocketAddress address();
+
+  /**
+   * Delivers a bounded batch of input. If a callback throws, the batch is still finished, so that
+   * nothing is lost, and then the first exception is thrown from here.
+   *
+   * @return the work done; 0 if there was none
+   */
+  int poll(HubListener listener);
+}

@@ -1,0 +1,24 @@
+package dev.heddle.transport;
+
+import org.jspecify.annotations.Nullable;
+
+/** One incarnation of a sender, as the hub sees it. Use it only on the hub's thread. */
+public interface Peer extends Outbox {
+  SenderId id();
+
+  /** Whatever was last {@linkplain #attach attached}; null at first. */
+  @Nullable Object attachment();
+
+  /** Keeps the caller's own state with the peer, which saves a look-up for each message. */
+  void attach(@Nullable Object attachment);
+
+  /** False once dropped or replaced; from then on it is never writable and causes no callback. */
+  boolean isOpen();
+
+  /**
+   * Forgets the peer. Messages already sent are still delivered, for up to 30 seconds; then the
+   * sender, if it lives, gets {@link LinkListener#onReset}. The hub never drops a silent peer by
+   * itself: liveness is the caller's business.
+   */
+  void drop();
+}

@@ -1,0 +1,40 @@
+package dev.heddle.transport;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+
+/**
+ * A NodeManager's link to the hub: one Aeron session for its own messages and for those of its
+ * {@linkplain #openRelay relay}. It keeps trying for as long as the hub is away.
+ */
+@SuppressWarnings("DoNotCallSuggester")
+public interface Uplink extends Endpoint, Outbox {
+  /**
+   * Starts connecting over UDP, and returns without waiting. The hub's name is resolved afresh
+   * while it does not answer. Sockets are bound only to the local address that leads to the hub.
+   */
+  static Uplink connect(InetSocketAddress hub, SenderKey key) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Starts connecting over Aeron IPC, on the driver of a hub made by {@link Hub#inProcess}. May be
+   * called, and then driven, on a thread other than the hub's.
+   */
+  static Uplink inProcess(Hub hub, SenderKey key) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Like {@link Hub#poll}, and also runs the relay. */
+  int poll(LinkListener listener);
+
+  /** Thread-safe. */
+  LinkStatus status();
+
+  /**
+   * Drives the link until the hub has acknowledged all that was sent, as before closing.
+   *
+   * @return false if the time ran out or the link was reset first
+   */
+  boolean awaitAcknowledged(LinkListener listener, Duration timeout);
+}
