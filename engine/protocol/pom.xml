@@ -15,5 +15,10 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.22.1</version>
+    </dependency>
   </dependencies>
 </project>

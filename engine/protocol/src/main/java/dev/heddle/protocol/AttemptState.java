@@ -1,0 +1,20 @@
+package dev.heddle.protocol;
+
+/** Where an attempt is in its life cycle. */
+public enum AttemptState {
+  NEW,
+  SUBMITTED,
+  /** Waiting for its ApplicationMaster's container. */
+  SCHEDULED,
+  ALLOCATED,
+  LAUNCHED,
+  RUNNING,
+  FINISHING,
+  FINISHED,
+  FAILED,
+  KILLED;
+
+  public boolean isFinal() {
+    return this == FINISHED || this == FAILED || this == KILLED;
+  }
+}

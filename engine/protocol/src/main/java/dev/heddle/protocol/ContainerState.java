@@ -1,0 +1,9 @@
+package dev.heddle.protocol;
+
+/** Where a container is in its life cycle. */
+public enum ContainerState {
+  /** Granted, and not yet started. */
+  NEW,
+  RUNNING,
+  COMPLETE
+}

@@ -1,0 +1,10 @@
+package dev.heddle.protocol;
+
+/** An application's outcome. */
+public enum FinalStatus {
+  /** It has not ended. */
+  UNDEFINED,
+  SUCCEEDED,
+  FAILED,
+  KILLED
+}

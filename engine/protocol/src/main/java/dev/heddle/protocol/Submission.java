@@ -1,0 +1,182 @@
+package dev.heddle.protocol;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the ResourceManager needs to run an application. */
+public final class Submission {
+  private final ApplicationId id;
+  private final String name;
+  private final String applicationType;
+  private final String queue;
+  private final int priority;
+  private final Resource masterResource;
+  private final @Nullable LaunchContext masterLaunch;
+  private final int maxAttempts;
+  private final boolean unmanaged;
+
+  private Submission(Builder builder) {
+    id = builder.id;
+    name = builder.name;
+    applicationType = builder.applicationType;
+    queue = builder.queue;
+    priority = builder.priority;
+    masterResource = builder.masterResource;
+    masterLaunch = builder.masterLaunch;
+    maxAttempts = builder.maxAttempts;
+    unmanaged = builder.unmanaged;
+  }
+
+  public static Builder builder(ApplicationId id) {
+    return new Builder(id);
+  }
+
+  public Builder toBuilder() {
+    return new Builder(id)
+        .name(name)
+        .applicationType(applicationType)
+        .queue(queue)
+        .priority(priority)
+        .masterResource(masterResource)
+        .masterLaunch(masterLaunch)
+        .maxAttempts(maxAttempts)
+        .unmanaged(unmanaged);
+  }
+
+  public ApplicationId id() {
+    return id;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** A free-form label for the framework. */
+  public String applicationType() {
+    return applicationType;
+  }
+
+  public String queue() {
+    return queue;
+  }
+
+  /** Between applications, the higher number is served first. */
+  public int priority() {
+    return priority;
+  }
+
+  /** The size of the ApplicationMaster's container. */
+  public Resource masterResource() {
+    return masterResource;
+  }
+
+  /** How to start the ApplicationMaster; null exactly when it is {@link #unmanaged}. */
+  public @Nullable LaunchContext masterLaunch() {
+    return masterLaunch;
+  }
+
+  /** How many ApplicationMasters may be tried; 0 for the cluster's setting. */
+  public int maxAttempts() {
+    return maxAttempts;
+  }
+
+  /** Whether the submitter runs the ApplicationMaster itself, outside the cluster. */
+  public boolean unmanaged() {
+    return unmanaged;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Submission that
+        && id.equals(that.id)
+        && name.equals(that.name)
+        && applicationType.equals(that.applicationType)
+        && queue.equals(that.queue)
+        && priority == that.priority
+        && masterResource.equals(that.masterResource)
+        && Objects.equals(masterLaunch, that.masterLaunch)
+        && maxAttempts == that.maxAttempts
+        && unmanaged == that.unmanaged;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(id, name, applicationType);
+  }
+
+  @Override
+  public String toString() {
+    return "Submission[" + id + ", " + name + ", " + queue + "]";
+  }
+
+  /** Builds a {@link Submission}, whose accessors describe the fields. */
+  public static final class Builder {
+    private final ApplicationId id;
+    private String name = "N/A";
+    private String applicationType = "YARN";
+    private String queue = "default";
+    private int priority;
+    private Resource masterResource = Resource.NONE;
+    private @Nullable LaunchContext masterLaunch;
+    private int maxAttempts;
+    private boolean unmanaged;
+
+    private Builder(ApplicationId id) {
+      this.id = Objects.requireNonNull(id, "id");
+    }
+
+    public Builder name(String name) {
+      this.name = Objects.requireNonNull(name, "name");
+      return this;
+    }
+
+    public Builder applicationType(String applicationType) {
+      this.applicationType = Objects.requireNonNull(applicationType, "applicationType");
+      return this;
+    }
+
+    public Builder queue(String queue) {
+      this.queue = Objects.requireNonNull(queue, "queue");
+      return this;
+    }
+
+    public Builder priority(int priority) {
+      this.priority = priority;
+      return this;
+    }
+
+    public Builder masterResource(Resource masterResource) {
+      this.masterResource = Objects.requireNonNull(masterResource, "masterResource");
+      return this;
+    }
+
+    public Builder masterLaunch(@Nullable LaunchContext masterLaunch) {
+      this.masterLaunch = masterLaunch;
+      return this;
+    }
+
+    public Builder maxAttempts(int maxAttempts) {
+      this.maxAttempts = maxAttempts;
+      return this;
+    }
+
+    public Builder unmanaged(boolean unmanaged) {
+      this.unmanaged = unmanaged;
+      return this;
+    }
+
+    public Submission build() {
+      Checks.atMost("the application's name", name, 1024);
+      Checks.atMost("the application's type", applicationType, 1024);
+      Checks.atMost("the queue's name", queue, 1024);
+      Checks.notNegative("the maximum number of attempts", maxAttempts);
+      Checks.that(
+          unmanaged || masterLaunch != null,
+          "an application needs a launch context for its ApplicationMaster, unless that is unmanaged");
+      Checks.that(
+          !unmanaged || masterLaunch == null,
+          "an unmanaged ApplicationMaster is started by its submitter and takes no launch context");
+      return new Submission(this);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.heddle.protocol.internal;
+
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.LocalResource;
+import dev.heddle.protocol.NewApplication;
+import dev.heddle.protocol.Submission;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Submissions and launch contexts in the shapes of YARN's REST API. A field that would have no
+ * effect is refused by name, unless it is empty.
+ */
+public final class SubmissionJson {
+  private SubmissionJson() {}
+
+  /** The answer to {@code POST /ws/v1/cluster/apps/new-application}. */
+  public static JsonObject write(NewApplication application) {
+    return JsonObject.of("application-id", application.id())
+        .put("maximum-resource-capability", ResourceJson.write(application.maximumResource()));
+  }
+
+  /** The body of {@code POST /ws/v1/cluster/apps}. */
+  public static JsonObject write(Submission submission) {
+    LaunchContext launch = submission.masterLaunch();
+    return JsonObject.of("application-id", submission.id())
+        .put("application-name", submission.name())
+        .put("application-type", submission.applicationType())
+        .put("queue", submission.queue())
+        .put("priority", submission.priority())
+        .put("resource", ResourceJson.write(submission.masterResource()))
+        .put("am-container-spec", launch == null ? null : write(launch))
+        .put("max-app-attempts", submission.maxAttempts())
+        .put("unmanaged-AM", submission.unmanaged());
+  }
+
+  public static JsonObject write(LaunchContext launch) {
+    JsonObject commands = JsonObject.of("argv", launch.command());
+    return JsonObject.of("commands", commands.put("launcher", launch.launcher()))
+        .put("environment", entries(launch.environment(), value -> value))
+        .put(
+            "local-resources",
+            entries(
+                launch.localResources(),
+                file -> JsonObject.of("resource", file.uri()).put("type", "FILE")))
+        .put("secret-files", entries(launch.secretFiles(), content -> content));
+  }
+
+  public static NewApplication readNewApplication(JsonObject json) {
+    return NewApplication.of(
+        ApplicationId.parse(json.string("application-id")),
+        ResourceJson.read(json.object("maximum-resource-capability")));
+  }
+
+  public static Submission readSubmission(JsonObject json) {
+    refuseAllBut(
+        json,
+        "application-id",
+        "application-name",
+        "application-type",
+        "queue",
+        "priority",
+        "resource",
+        "am-container-spec",
+        "max-app-attempts",
+        "unmanaged-AM");
+    JsonObject launch = json.objectOrEmpty("am-container-spec");
+    JsonObject resource = json.objectOrEmpty("resource");
+    refuseAllBut(resource, "memory", "vCores", "resourceInformations");
+    return Submission.builder(ApplicationId.parse(json.string("application-id")))
+        .name(json.string("application-name", "N/A"))
+        .applicationType(json.string("application-type", "YARN"))
+        .queue(json.string("queue", "default"))
+        .priority(json.intValue("priority", 0))
+        .masterResource(ResourceJson.read(resource))
+        .masterLaunch(isEmpty(launch) ? null : readLaunch(launch))
+        .maxAttempts(json.intValue("max-app-attempts", 0))
+        .unmanaged(json.bool("unmanaged-AM", false))
+        .build();
+  }
+
+  public static LaunchContext readLaunch(JsonObject json) {
+    refuseAllBut(json, "commands", "environment", "local-resources", "secret-files");
+    JsonObject commands = json.object("commands");
+    refuseAllBut(commands, "argv", "launcher");
+    LaunchContext.Builder launch =
+        LaunchContext.builder()
+            .launcher(commands.strings("launcher"))
+            .command(commands.strings("argv"));
+    for (JsonObject entry : entries(json, "environment")) {
+      launch.environment(entry.string("key"), entry.string("value"));
+    }
+    for (JsonObject entry : entries(json, "local-resources")) {
+      JsonObject file = entry.object("value");
+      refuseAllBut(file, "resource", "type");
+      if (!file.string("type", "FILE").equalsIgnoreCase("FILE")) {
+        throw new IllegalArgumentException("a local resource's type must be FILE");
+      }
+      launch.localResource(
+          entry.string("key"), LocalResource.file(URI.create(file.string("resource"))));
+    }
+    for (JsonObject entry : entries(json, "secret-files")) {
+      launch.secretFile(entry.string("key"), entry.bytes("value"));
+    }
+    return launch.build();
+  }
+
+  private static <V> JsonObject entries(Map<String, V> map, Function<V, Object> writer) {
+    List<JsonObject> entries = new ArrayList<>();
+    map.forEach(
+        (key, value) -> entries.add(JsonObject.of("key", key).put("value", writer.apply(value))));
+    return JsonObject.of("entry", entries);
+  }
+
+  private static List<JsonObject> entries(JsonObject json, String name) {
+    JsonObject map = json.objectOrEmpty(name);
+    refuseAllBut(map, "entry");
+    return map.objects("entry");
+  }
+
+  private static void refuseAllBut(JsonObject json, String... known) {
+    List<String> names = List.of(known);
+    json.fields()
+        .forEach(
+            (name, value) -> {
+              if (!names.contains(name) && !isEmpty(value)) {
+                throw new IllegalArgumentException(
+                    "the field '" + name + "' is not supported; the fields here are " + names);
+              }
+            });
+  }
+
+  private static boolean isEmpty(Object value) {
+    if (value instanceof JsonObject object) {
+      return object.fields().values().stream().allMatch(SubmissionJson::isEmpty);
+    }
+    return value.equals(List.of())
+        || value.equals("")
+        || value.equals(false)
+        || value.equals("false");
+  }
+}

@@ -1,0 +1,198 @@
+package dev.heddle.protocol.internal;
+
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.NodeId;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.security.DigestException;
+import java.security.MessageDigest;
+import java.util.Arrays;
+
+/**
+ * Signs container tokens without allocating. One thread uses a signer.
+ *
+ * <pre>
+ * header  version, key id, cluster timestamp, application, attempt, user
+ * body    epoch, sequence, expiry, master flag, priority, request id,
+ *         number of amounts, amounts, host, port
+ * tag     the first 16 bytes of HMAC(HMAC(container-token key, header), body)
+ * </pre>
+ *
+ * Numbers are unsigned LEB128, and texts are a length and UTF-8. The header is the same for all of
+ * an attempt's tokens, so it is hashed once, into the attempt's key. That leaves a body short
+ * enough (55 bytes, which holds a host name of some 30) for HMAC's minimum of four SHA-256 blocks.
+ */
+public final class TokenSigner {
+  /** The most resource types that a token carries. */
+  public static final int MAX_AMOUNTS = 64;
+
+  /** The longest user name, in bytes of UTF-8. */
+  public static final int MAX_USER_BYTES = 255;
+
+  /** Room for any token. A typical one takes 60 to 80 bytes. */
+  public static final int MAX_LENGTH = 1280;
+
+  static final int VERSION = 1;
+  static final int TAG_LENGTH = 16;
+  static final int SEQUENCE_BITS = 40;
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+  private static final long INNER_PADS = 0x0101010101010101L * Hmac.INNER_PAD;
+  private static final long OUTER_PADS = 0x0101010101010101L * Hmac.OUTER_PAD;
+
+  private final int keyId;
+  private final byte[] key;
+  private final MessageDigest digest = Hmac.sha256();
+
+  // Each starts with a padded key. Keys fill half a block, so the other half never changes.
+  private final byte[] inner = new byte[Hmac.BLOCK + MAX_LENGTH];
+  private final byte[] outer = new byte[Hmac.BLOCK + Hmac.LENGTH];
+
+  /** The part of a token that one attempt's containers share. Make it once per attempt. */
+  public static final class Owner {
+    private final byte[] header;
+    private final long key0;
+    private final long key1;
+    private final long key2;
+    private final long key3;
+
+    private Owner(byte[] header, byte[] key) {
+      this.header = header;
+      key0 = (long) LONGS.get(key, 0);
+      key1 = (long) LONGS.get(key, 8);
+      key2 = (long) LONGS.get(key, 16);
+      key3 = (long) LONGS.get(key, 24);
+    }
+
+    private void writePaddedKey(byte[] block, long pads) {
+      LONGS.set(block, 0, key0 ^ pads);
+      LONGS.set(block, 8, key1 ^ pads);
+      LONGS.set(block, 16, key2 ^ pads);
+      LONGS.set(block, 24, key3 ^ pads);
+    }
+  }
+
+  public TokenSigner(ClusterKeys keys, int keyId) {
+    this.keyId = keyId;
+    key = keys.containerTokenKey(keyId);
+    Arrays.fill(inner, 0, Hmac.BLOCK, Hmac.INNER_PAD);
+    Arrays.fill(outer, 0, Hmac.BLOCK, Hmac.OUTER_PAD);
+  }
+
+  /** Prepares for an attempt's tokens. Any thread may call this. */
+  public Owner owner(AttemptId attempt, String user) {
+    if (user.getBytes(StandardCharsets.UTF_8).length > MAX_USER_BYTES) {
+      throw new IllegalArgumentException("a user's name has at most " + MAX_USER_BYTES + " bytes");
+    }
+    byte[] header = new byte[MAX_USER_BYTES + 32];
+    int at = putNumber(header, 0, VERSION);
+    at = putNumber(header, at, Integer.toUnsignedLong(keyId));
+    at = putNumber(header, at, attempt.applicationId().clusterTimestamp());
+    at = putNumber(header, at, attempt.applicationId().id());
+    at = putNumber(header, at, attempt.attempt());
+    at = putText(header, at, user);
+    return new Owner(Arrays.copyOf(header, at), Hmac.of(key, header, 0, at));
+  }
+
+  /** A node's id as {@link #sign} takes it. Make it once per node. */
+  public static byte[] encode(NodeId node) {
+    byte[] bytes = new byte[node.host().length() + 8];
+    return Arrays.copyOf(bytes, putNumber(bytes, putText(bytes, 0, node.host()), node.port()));
+  }
+
+  /**
+   * Writes a token at {@code offset} of {@code out} and returns its length.
+   *
+   * @param containerId as {@link dev.heddle.protocol.ContainerId#id}
+   * @param amounts the container's size in the cluster's order of types: memory, vcores, the rest
+   * @param master whether the container is for the ApplicationMaster
+   * @param expiry the last moment to start it, in epoch milliseconds by the ResourceManager's clock
+   */
+  public int sign(
+      Owner owner,
+      byte[] node,
+      long containerId,
+      int priority,
+      long requestId,
+      long[] amounts,
+      boolean master,
+      long expiry,
+      byte[] out,
+      int offset) {
+    int count = amounts.length;
+    while (count > 0 && amounts[count - 1] == 0) {
+      count--;
+    }
+    if (count > MAX_AMOUNTS) {
+      throw new IllegalArgumentException(
+          "a token holds at most " + MAX_AMOUNTS + " resource types");
+    }
+    byte[] inner = this.inner;
+    int end = putNumber(inner, Hmac.BLOCK, containerId >>> SEQUENCE_BITS);
+    end = putNumber(inner, end, containerId & ((1L << SEQUENCE_BITS) - 1));
+    end = putNumber(inner, end, expiry);
+    inner[end++] = (byte) (master ? 1 : 0);
+    end = putNumber(inner, end, Integer.toUnsignedLong(priority));
+    end = putNumber(inner, end, requestId);
+    inner[end++] = (byte) count;
+    for (int i = 0; i < count; i++) {
+      end = putNumber(inner, end, amounts[i]);
+    }
+    System.arraycopy(node, 0, inner, end, node.length);
+    end += node.length;
+
+    owner.writePaddedKey(inner, INNER_PADS);
+    owner.writePaddedKey(outer, OUTER_PADS);
+    try {
+      digest.update(inner, 0, end);
+      digest.digest(outer, Hmac.BLOCK, Hmac.LENGTH);
+      digest.update(outer);
+      digest.digest(inner, end, Hmac.LENGTH);
+    } catch (DigestException e) {
+      throw new IllegalStateException(e);
+    }
+
+    int bodyAndTag = end - Hmac.BLOCK + TAG_LENGTH;
+    System.arraycopy(owner.header, 0, out, offset, owner.header.length);
+    System.arraycopy(inner, Hmac.BLOCK, out, offset + owner.header.length, bodyAndTag);
+    return owner.header.length + bodyAndTag;
+  }
+
+  /** Signs one token the slow way, for callers off the hot path. */
+  public byte[] sign(ContainerToken token) {
+    byte[] out = new byte[MAX_LENGTH];
+    long[] amounts = token.amounts().stream().mapToLong(Long::longValue).toArray();
+    int length =
+        sign(
+            owner(token.containerId().attemptId(), token.user()),
+            encode(token.nodeId()),
+            token.containerId().id(),
+            token.priority(),
+            token.requestId(),
+            amounts,
+            token.master(),
+            token.expiry(),
+            out,
+            0);
+    return Arrays.copyOf(out, length);
+  }
+
+  private static int putNumber(byte[] bytes, int at, long value) {
+    while ((value & ~0x7fL) != 0) {
+      bytes[at++] = (byte) (value | 0x80);
+      value >>>= 7;
+    }
+    bytes[at] = (byte) value;
+    return at + 1;
+  }
+
+  private static int putText(byte[] bytes, int at, String text) {
+    byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+    int start = putNumber(bytes, at, utf8.length);
+    System.arraycopy(utf8, 0, bytes, start, utf8.length);
+    return start + utf8.length;
+  }
+}
