@@ -19,12 +19,5 @@
       <groupId>com.fasterxml.woodstox</groupId>
       <artifactId>woodstox-core</artifactId>
     </dependency>
-    <!-- Woodstox's classes carry these annotations, and javac warns when it cannot find them. -->
-    <dependency>
-      <groupId>biz.aQute.bnd</groupId>
-      <artifactId>biz.aQute.bnd.annotation</artifactId>
-      <version>6.4.0</version>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 </project>
