@@ -1,0 +1,188 @@
+package dev.heddle.core;
+
+import org.agrona.collections.Int2ObjectHashMap;
+
+/**
+ * Containers, from their grant until their master has been told of their end.
+ *
+ * <pre>
+ *   0  application number
+ *   4  node
+ *   8  attempt and sequence number
+ *  16  state
+ *  17  whether it is an ApplicationMaster
+ *  18  what its master has been told
+ *  19  why it is being stopped
+ *  20  priority
+ *  24  request id
+ *  32  links: its node's containers
+ *  40  links: unstarted containers, or its node's unsent orders
+ *  48  when it expires if unstarted
+ *  56  position of its unsent grant notice
+ *  60  exit status
+ *  64  amount of each resource
+ * </pre>
+ */
+final class ContainerTable extends RowTable {
+  static final int MAX_ATTEMPT = (1 << 23) - 1;
+
+  // States.
+  static final int GRANTED = 0;
+  static final int RUNNING = 1;
+  static final int ORDER_UNSENT = 2;
+  static final int ORDER_SENT = 3;
+
+  // What the master has been told. It hears nothing of a SILENT container.
+  static final int SILENT = 0;
+  static final int GRANT_UNSENT = 1;
+  static final int GRANT_SENT = 2;
+
+  private static final int SEQUENCE_BITS = 40;
+  private static final StopReason[] STOP_REASONS = StopReason.values();
+
+  private static final int APPLICATION = 0;
+  private static final int NODE = 4;
+  private static final int KEY = 8;
+  private static final int STATE = 16;
+  private static final int IS_MASTER = 17;
+  private static final int TELLING = 18;
+  private static final int STOP_REASON = 19;
+  private static final int PRIORITY = 20;
+  private static final int REQUEST_ID = 24;
+  private static final int NODE_LINKS = 32;
+  private static final int PENDING_LINKS = 40;
+  private static final int DEADLINE = 48;
+  private static final int NOTICE = 56;
+  private static final int EXIT_STATUS = 60;
+  private static final int AMOUNTS = 64;
+
+  final Links nodeLinks = new Links(this, NODE_LINKS);
+  final Links pendingLinks = new Links(this, PENDING_LINKS);
+  private final Int2ObjectHashMap<String> diagnostics = new Int2ObjectHashMap<>();
+  private final int types;
+
+  ContainerTable(int types) {
+    super(AMOUNTS + types * Long.BYTES, Limits.CONTAINERS);
+    this.types = types;
+  }
+
+  static long keyOf(int attempt, long sequence) {
+    boolean possible = attempt >= 0 && attempt <= MAX_ATTEMPT && sequence >>> SEQUENCE_BITS == 0;
+    return possible ? (long) attempt << SEQUENCE_BITS | sequence : 0;
+  }
+
+  static int attemptOf(long key) {
+    return (int) (key >>> SEQUENCE_BITS);
+  }
+
+  static long sequenceOf(long key) {
+    return key & ((1L << SEQUENCE_BITS) - 1);
+  }
+
+  int create(int application, long key, int node, long[] size, long deadline) {
+    int row = allocate();
+    putInt(row, APPLICATION, application);
+    putInt(row, NODE, node);
+    putLong(row, KEY, key);
+    state(row, GRANTED);
+    telling(row, SILENT);
+    putLong(row, DEADLINE, deadline);
+    for (int type = 0; type < types; type++) {
+      putLong(row, element(AMOUNTS, type, types), size[type]);
+    }
+    return row;
+  }
+
+  void askedAs(int row, int priority, long requestId, boolean master) {
+    putInt(row, PRIORITY, priority);
+    putLong(row, REQUEST_ID, requestId);
+    putFlag(row, IS_MASTER, master);
+  }
+
+  void destroy(int row) {
+    if (!diagnostics.isEmpty()) {
+      diagnostics.remove(row);
+    }
+    free(row);
+  }
+
+  void outcome(int row, int exitStatus, String text) {
+    putInt(row, EXIT_STATUS, exitStatus);
+    if (!text.isEmpty()) {
+      diagnostics.put(row, text);
+    }
+  }
+
+  String diagnostics(int row) {
+    return diagnostics.getOrDefault(row, "");
+  }
+
+  long amount(int row, int type) {
+    return getLong(row, element(AMOUNTS, type, types));
+  }
+
+  StopReason stopReason(int row) {
+    return STOP_REASONS[getByte(row, STOP_REASON)];
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The row never leaves this process.
+  void stopReason(int row, StopReason reason) {
+    putByte(row, STOP_REASON, reason.ordinal());
+  }
+
+  int application(int row) {
+    return getInt(row, APPLICATION);
+  }
+
+  int node(int row) {
+    return getInt(row, NODE);
+  }
+
+  long key(int row) {
+    return getLong(row, KEY);
+  }
+
+  int state(int row) {
+    return getByte(row, STATE);
+  }
+
+  void state(int row, int value) {
+    putByte(row, STATE, value);
+  }
+
+  boolean isMaster(int row) {
+    return getFlag(row, IS_MASTER);
+  }
+
+  int telling(int row) {
+    return getByte(row, TELLING);
+  }
+
+  void telling(int row, int value) {
+    putByte(row, TELLING, value);
+  }
+
+  int priority(int row) {
+    return getInt(row, PRIORITY);
+  }
+
+  long requestId(int row) {
+    return getLong(row, REQUEST_ID);
+  }
+
+  long deadline(int row) {
+    return getLong(row, DEADLINE);
+  }
+
+  int notice(int row) {
+    return getInt(row, NOTICE);
+  }
+
+  void notice(int row, int value) {
+    putInt(row, NOTICE, value);
+  }
+
+  int exitStatus(int row) {
+    return getInt(row, EXIT_STATUS);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.heddle.core;
+
+/** One container, valid only during the call that receives it. */
+public final class ContainerView {
+  private final ContainerTable table;
+  private int row;
+
+  ContainerView(ContainerTable table) {
+    this.table = table;
+  }
+
+  ContainerView of(int container) {
+    row = container;
+    return this;
+  }
+
+  public int application() {
+    return table.application(row);
+  }
+
+  public int attempt() {
+    return ContainerTable.attemptOf(table.key(row));
+  }
+
+  /** From 1 in each attempt. */
+  public long sequence() {
+    return ContainerTable.sequenceOf(table.key(row));
+  }
+
+  public int node() {
+    return table.node(row);
+  }
+
+  public int priority() {
+    return table.priority(row);
+  }
+
+  public long requestId() {
+    return table.requestId(row);
+  }
+
+  public long resource(int type) {
+    return table.amount(row, type);
+  }
+
+  public boolean isMaster() {
+    return table.isMaster(row);
+  }
+
+  /** When a container that has just been granted, and not started, expires. */
+  public long startDeadline() {
+    return table.deadline(row);
+  }
+
+  /** Of a completed container. */
+  public int exitStatus() {
+    return table.exitStatus(row);
+  }
+
+  /** Of a completed container. */
+  public String diagnostics() {
+    return table.diagnostics(row);
+  }
+}

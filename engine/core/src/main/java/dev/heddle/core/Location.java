@@ -1,0 +1,82 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.RowTable.NONE;
+
+import java.util.Arrays;
+
+/** A host or a rack: its nodes, if it has any yet, and the rows of asks that name it. */
+final class Location {
+  final int id;
+  final String name;
+  final boolean isRack;
+
+  /** The nodes, rows and blacklists that refer to it. */
+  int users;
+
+  int places = NONE;
+  int parkedPlaces = NONE;
+
+  /** Where the next search of its nodes starts, so that containers spread over them. */
+  int cursor;
+
+  /** Its nodes as words of a {@link NodeSet}: pairs of a word's index and its bits. */
+  private long[] members = new long[2];
+
+  private int words;
+
+  Location(int id, String name) {
+    this.id = id;
+    this.name = name;
+    this.isRack = isRack(name);
+  }
+
+  static boolean isRack(String name) {
+    return name.startsWith("/");
+  }
+
+  boolean isPresent() {
+    return words > 0;
+  }
+
+  int words() {
+    return words;
+  }
+
+  int wordIndex(int position) {
+    return (int) members[2 * position];
+  }
+
+  long wordBits(int position) {
+    return members[2 * position + 1];
+  }
+
+  void add(int node) {
+    int position = positionOf(node);
+    if (position == NONE) {
+      position = words++;
+      if (2 * words > members.length) {
+        members = Arrays.copyOf(members, 2 * members.length);
+      }
+      members[2 * position] = node >> 6;
+      members[2 * position + 1] = 0;
+    }
+    members[2 * position + 1] |= 1L << node;
+  }
+
+  void remove(int node) {
+    int position = positionOf(node);
+    members[2 * position + 1] &= ~(1L << node);
+    if (wordBits(position) == 0) {
+      words--;
+      System.arraycopy(members, 2 * words, members, 2 * position, 2);
+    }
+  }
+
+  private int positionOf(int node) {
+    int position = words - 1;
+    while (position != NONE && wordIndex(position) != node >> 6) {
+      position--;
+    }
+    return position;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.RowTable.NONE;
+
+import org.agrona.collections.IntArrayQueue;
+
+/**
+ * What ApplicationMasters have yet to be told, and the grants that they have yet to acknowledge.
+ */
+final class MasterOutbox {
+  private final ContainerTable containers;
+  private final ContainerView view;
+  private final DemandTree tree;
+  private final Asks asks;
+  private final IntArrayQueue withNews = new IntArrayQueue(NONE);
+
+  MasterOutbox(State state, Asks asks) {
+    this.containers = state.containers;
+    this.view = state.view;
+    this.tree = state.tree;
+    this.asks = asks;
+  }
+
+  void granted(Application application, int container, int ask, int hostPlace, int rackPlace) {
+    containers.telling(container, ContainerTable.GRANT_UNSENT);
+    containers.notice(container, application.notices.add(container, ask, hostPlace, rackPlace));
+    announce(application);
+  }
+
+  /** Takes over the row of a container that has gone. */
+  void completed(Application application, int container) {
+    if (containers.telling(container) == ContainerTable.GRANT_SENT) {
+      application.notices.add(container, Notices.COMPLETION, NONE, NONE);
+      announce(application);
+    } else {
+      containers.destroy(container);
+    }
+  }
+
+  /** If a dying container's grant has not been sent, it never is, and its rows are restored. */
+  void withdrawIfUnsent(Application application, int container) {
+    if (containers.telling(container) == ContainerTable.GRANT_UNSENT) {
+      int position = containers.notice(container);
+      forgetGrant(application, position, 1);
+      application.notices.withdraw(position);
+      containers.telling(container, ContainerTable.SILENT);
+    }
+  }
+
+  int pollWithNews() {
+    while (!withNews.isEmpty()) {
+      Application application = tree.find(withNews.pollInt());
+      if (application != null) {
+        application.announced = false;
+        return application.number();
+      }
+    }
+    return NONE;
+  }
+
+  boolean drain(Application application, NoticeSink sink) {
+    Notices notices = application.notices;
+    for (; notices.sent < notices.end; notices.sent++) {
+      long position = notices.sent;
+      int container = notices.container(position);
+      if (notices.ask(position) == Notices.COMPLETION) {
+        if (!sink.completed(position + 1, view.of(container))) {
+          return false;
+        }
+        containers.destroy(container);
+      } else if (notices.ask(position) != Notices.WITHDRAWN) {
+        boolean onHost = notices.hostPlace(position) != NONE;
+        boolean onRack = notices.rackPlace(position) != NONE;
+        if (!sink.granted(position + 1, view.of(container), onHost, onRack)) {
+          return false;
+        }
+        containers.telling(container, ContainerTable.GRANT_SENT);
+      }
+    }
+    return true;
+  }
+
+  void acknowledge(Application application, long lastSeen) {
+    Notices notices = application.notices;
+    if (lastSeen > notices.sent) {
+      throw new RefusedException(
+          "event %d is acknowledged, but the last one sent is %d"
+              .formatted(lastSeen, notices.sent));
+    }
+    for (; notices.acknowledged < lastSeen; notices.acknowledged++) {
+      if (notices.ask(notices.acknowledged) >= 0) {
+        forgetGrant(application, notices.acknowledged, 0);
+      }
+    }
+  }
+
+  /** Drops every notice. The attempt's containers must be silenced as well. */
+  void discard(Application application) {
+    Notices notices = application.notices;
+    for (long position = notices.sent; position < notices.end; position++) {
+      if (notices.ask(position) == Notices.COMPLETION) {
+        containers.destroy(notices.container(position));
+      }
+    }
+    notices.sent = notices.end;
+    acknowledge(application, notices.end);
+    notices.reset();
+  }
+
+  private void forgetGrant(Application application, long position, int restored) {
+    Notices notices = application.notices;
+    int host = notices.hostPlace(position);
+    int rack = notices.rackPlace(position);
+    if (asks.adjust(application, notices.ask(position), host, rack, restored, -1)) {
+      tree.publish(application);
+    }
+  }
+
+  private void announce(Application application) {
+    if (!application.announced) {
+      application.announced = true;
+      withNews.addInt(application.number());
+    }
+  }
+}

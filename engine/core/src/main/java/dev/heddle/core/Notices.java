@@ -1,0 +1,78 @@
+package dev.heddle.core;
+
+/**
+ * An attempt's numbered events, from when they happen until its master acknowledges them. A notice
+ * at position {@code p} has the number {@code p + 1}. A grant's notice remembers the rows that it
+ * lowered.
+ */
+final class Notices {
+  /** In place of an ask: the container has completed. */
+  static final int COMPLETION = -2;
+
+  /** In place of an ask: the grant died before it was sent. */
+  static final int WITHDRAWN = -3;
+
+  private static final int CONTAINER = 0;
+  private static final int ASK = 1;
+  private static final int HOST_PLACE = 2;
+  private static final int RACK_PLACE = 3;
+  private static final int FIELDS = 4;
+
+  private int[] ring = new int[4 * FIELDS];
+
+  long acknowledged;
+  long sent;
+  long end;
+
+  /** Returns the position's low bits, which are enough to find it in the ring. */
+  int add(int container, int ask, int hostPlace, int rackPlace) {
+    if ((end - acknowledged) * FIELDS == ring.length) {
+      grow();
+    }
+    int at = offset(end);
+    ring[at + CONTAINER] = container;
+    ring[at + ASK] = ask;
+    ring[at + HOST_PLACE] = hostPlace;
+    ring[at + RACK_PLACE] = rackPlace;
+    return (int) end++;
+  }
+
+  void withdraw(long position) {
+    ring[offset(position) + ASK] = WITHDRAWN;
+  }
+
+  void reset() {
+    acknowledged = 0;
+    sent = 0;
+    end = 0;
+  }
+
+  /** Valid until the notice is sent. */
+  int container(long position) {
+    return ring[offset(position) + CONTAINER];
+  }
+
+  int ask(long position) {
+    return ring[offset(position) + ASK];
+  }
+
+  int hostPlace(long position) {
+    return ring[offset(position) + HOST_PLACE];
+  }
+
+  int rackPlace(long position) {
+    return ring[offset(position) + RACK_PLACE];
+  }
+
+  private int offset(long position) {
+    return ((int) position * FIELDS) & (ring.length - 1);
+  }
+
+  private void grow() {
+    // With two copies, every position finds its notice under the wider mask.
+    int[] grown = new int[2 * ring.length];
+    System.arraycopy(ring, 0, grown, 0, ring.length);
+    System.arraycopy(ring, 0, grown, ring.length, ring.length);
+    ring = grown;
+  }
+}

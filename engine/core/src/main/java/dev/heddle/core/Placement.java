@@ -1,0 +1,135 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.RowTable.NONE;
+
+/** Chooses the node for an ask: a host that it names, then a rack that it names, then any. */
+final class Placement {
+  /** With no more fitting nodes than this, looking at each beats trying the ask's rows. */
+  private static final int FEW_NODES = 4;
+
+  private static final int UNUSABLE = 0;
+  private static final int ANY_NODE = 1;
+  private static final int NAMED_RACK = 2;
+  private static final int NAMED_HOST = 3;
+
+  private final AskTable table;
+  private final NodeTable nodes;
+  private final Places places;
+  private final Locations locations;
+  private final FitIndex fit;
+  private final Steps steps;
+  private final Asks asks;
+  private final Exclusions exclusions;
+
+  /** Where the next search of all nodes starts, so that containers spread over them. */
+  private int cursor;
+
+  Placement(State state, Asks asks, Exclusions exclusions) {
+    this.table = state.asks;
+    this.nodes = state.nodes;
+    this.places = state.places;
+    this.locations = state.locations;
+    this.fit = state.fit;
+    this.steps = state.steps;
+    this.asks = asks;
+    this.exclusions = exclusions;
+  }
+
+  /** Returns the node, or {@code NONE} after parking everything that the ask had to try. */
+  int choose(Application application, int ask) {
+    NodeSet fitting = fit.nodesFitting(table.shape(ask));
+    int node = NONE;
+    if (table.wantedPlaces(ask) > 0) {
+      if (fitting.size() <= FEW_NODES) {
+        node = mostLocal(application, ask, fitting);
+      }
+      if (node == NONE) {
+        node = tryPlaces(application, table.hostCandidates(ask), fitting);
+      }
+      if (node == NONE && table.acceptsRacks(ask)) {
+        node = tryPlaces(application, table.rackCandidates(ask), fitting);
+      }
+    }
+    if (node == NONE && table.acceptsAnyNode(ask) && !table.parked(ask)) {
+      node = anyNode(application, fitting);
+      if (node == NONE) {
+        asks.park(ask);
+      }
+    }
+    return node;
+  }
+
+  private int mostLocal(Application application, int ask, NodeSet fitting) {
+    int best = NONE;
+    int bestLocality = UNUSABLE;
+    for (int left = fitting.size(), node = cursor; left > 0; left--, node++) {
+      node = fitting.next(node, steps);
+      int locality = exclusions.excludes(application, node) ? UNUSABLE : locality(ask, node);
+      if (locality > bestLocality) {
+        best = node;
+        bestLocality = locality;
+      }
+    }
+    if (best != NONE) {
+      cursor = best + 1;
+    }
+    return best;
+  }
+
+  private int locality(int ask, int node) {
+    if (places.findWanting(ask, nodes.host(node)) != NONE) {
+      return NAMED_HOST;
+    }
+    int rack = table.acceptsRacks(ask) ? places.findWanting(ask, nodes.rack(node)) : NONE;
+    if (rack != NONE && places.table.relaxed(rack)) {
+      return NAMED_RACK;
+    }
+    return table.acceptsAnyNode(ask) ? ANY_NODE : UNUSABLE;
+  }
+
+  private int tryPlaces(Application application, int first, NodeSet fitting) {
+    for (int place = first, next; place != NONE; place = next) {
+      int node = nodeAt(application, locations.get(places.table.location(place)), fitting);
+      if (node != NONE) {
+        return node;
+      }
+      next = places.table.stateLinks.next(place);
+      places.park(place);
+    }
+    return NONE;
+  }
+
+  /** Goes once round the location's nodes from its cursor, which is a word and a bit in it. */
+  private int nodeAt(Application application, Location location, NodeSet fitting) {
+    int words = location.words();
+    int position = location.cursor >> 6;
+    long wanted = -1L << location.cursor;
+    steps.add(1);
+    for (int visit = 0; visit <= words && words > 0; visit++, position++, wanted = -1L) {
+      if (position >= words) {
+        position = 0;
+      }
+      int index = location.wordIndex(position);
+      long bits = location.wordBits(position) & fitting.word(index) & wanted;
+      for (steps.add(1); bits != 0; bits &= bits - 1) {
+        int bit = Long.numberOfTrailingZeros(bits);
+        if (!exclusions.excludes(application, (index << 6) + bit)) {
+          location.cursor = (position << 6) + bit + 1;
+          return (index << 6) + bit;
+        }
+      }
+    }
+    return NONE;
+  }
+
+  private int anyNode(Application application, NodeSet fitting) {
+    for (int left = fitting.size(), node = cursor; left > 0; left--, node++) {
+      node = fitting.next(node, steps);
+      if (!exclusions.excludes(application, node)) {
+        cursor = node + 1;
+        return node;
+      }
+    }
+    return NONE;
+  }
+}

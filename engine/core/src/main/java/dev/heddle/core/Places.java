@@ -1,0 +1,121 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.PlaceTable.CANDIDATE;
+import static dev.heddle.core.PlaceTable.IDLE;
+import static dev.heddle.core.PlaceTable.PARKED;
+import static dev.heddle.core.RowTable.NONE;
+
+import org.agrona.collections.Hashing;
+import org.agrona.collections.Long2LongHashMap;
+
+/**
+ * Keeps the host and rack rows of asks on the right lists. A row that can take a grant is either a
+ * candidate of its ask or, once tried in vain, parked at its location, so it is not tried again
+ * until a node there gains room. After any change here, the ask needs {@link Asks#settle}.
+ */
+final class Places {
+  final PlaceTable table = new PlaceTable();
+  private final Long2LongHashMap byAskAndLocation = new Long2LongHashMap(NONE);
+  private final AskTable asks;
+  private final Locations locations;
+  private int parked;
+
+  Places(AskTable asks, Locations locations) {
+    this.asks = asks;
+    this.locations = locations;
+  }
+
+  boolean anyParked() {
+    return parked > 0;
+  }
+
+  int find(int ask, int location) {
+    return (int) byAskAndLocation.get(Hashing.compoundKey(ask, location));
+  }
+
+  /** The ask's row for a location if it still wants containers there, or {@code NONE}. */
+  int findWanting(int ask, int location) {
+    int place = find(ask, location);
+    return place != NONE && table.count(place) > 0 ? place : NONE;
+  }
+
+  int create(Application application, int ask, String name) {
+    Location location = locations.retain(name);
+    int place = table.create(ask, location.id);
+    byAskAndLocation.put(Hashing.compoundKey(ask, location.id), place);
+    asks.places(ask, table.askLinks.push(asks.places(ask), place));
+    location.places = table.locationLinks.push(location.places, place);
+    application.rows++;
+    return place;
+  }
+
+  /** Follows a change of the row's counts. Frees it if it is of no further use. */
+  void settle(Application application, int place) {
+    Location location = locations.get(table.location(place));
+    int ask = table.ask(place);
+    boolean wanted = table.count(place) > 0 && (!location.isRack || table.relaxed(place));
+    if (wanted != (table.state(place) != IDLE)) {
+      move(place, location, wanted ? CANDIDATE : IDLE);
+      asks.addWantedPlaces(ask, wanted ? 1 : -1);
+      if (location.isPresent()) {
+        countPresent(ask, location, wanted ? 1 : -1);
+      }
+    }
+    if (table.count(place) <= 0 && table.unseen(place) == 0) {
+      byAskAndLocation.remove(Hashing.compoundKey(ask, location.id));
+      asks.places(ask, table.askLinks.remove(asks.places(ask), place));
+      location.places = table.locationLinks.remove(location.places, place);
+      locations.release(location);
+      table.free(place);
+      application.rows--;
+    }
+  }
+
+  void countPresent(int ask, Location location, int delta) {
+    if (location.isRack) {
+      asks.addPresentRacks(ask, delta);
+    } else {
+      asks.addPresentHosts(ask, delta);
+    }
+  }
+
+  void park(int place) {
+    move(place, locations.get(table.location(place)), PARKED);
+  }
+
+  void wake(int place) {
+    if (table.state(place) == PARKED) {
+      move(place, locations.get(table.location(place)), CANDIDATE);
+    }
+  }
+
+  private void move(int place, Location location, int state) {
+    int ask = table.ask(place);
+    Links links = table.stateLinks;
+    if (table.state(place) == CANDIDATE) {
+      candidates(ask, location, links.remove(candidates(ask, location), place));
+    } else if (table.state(place) == PARKED) {
+      location.parkedPlaces = links.remove(location.parkedPlaces, place);
+      parked--;
+    }
+    table.state(place, state);
+    if (state == CANDIDATE) {
+      candidates(ask, location, links.push(candidates(ask, location), place));
+    } else if (state == PARKED) {
+      location.parkedPlaces = links.push(location.parkedPlaces, place);
+      parked++;
+    }
+  }
+
+  private int candidates(int ask, Location kind) {
+    return kind.isRack ? asks.rackCandidates(ask) : asks.hostCandidates(ask);
+  }
+
+  private void candidates(int ask, Location kind, int head) {
+    if (kind.isRack) {
+      asks.rackCandidates(ask, head);
+    } else {
+      asks.hostCandidates(ask, head);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.RowTable.NONE;
+
+import java.util.Arrays;
+
+/**
+ * Numbers the container sizes that are asked for, so that a set of them is a bit mask. Both indexes
+ * hold such masks. Unlike a smallest or largest amount of each resource, a mask never says "may
+ * fit" wrongly, so no search backtracks.
+ */
+final class Shapes {
+  /** The length of an array that can hold any mask. Only the first {@link #words()} are in use. */
+  static final int MAX_WORDS = Limits.SHAPES / Long.SIZE;
+
+  /** Defining a shape visits every node, so an unused one is kept this long in case it returns. */
+  private static final long KEEP_MILLIS = 60_000;
+
+  private final long[][] sizes = new long[Limits.SHAPES][];
+  private final int[] users = new int[Limits.SHAPES];
+  private final long[] lastUsed = new long[Limits.SHAPES];
+  private final int[] byHash = new int[2 * Limits.SHAPES];
+
+  /** For each resource, the different amounts that shapes have, ascending. */
+  private final long[][] thresholds;
+
+  /** For each resource, mask {@code n} has the shapes within its first {@code n} thresholds. */
+  private final long[][] within;
+
+  private int count;
+  private int words = 1;
+
+  Shapes(int types) {
+    thresholds = new long[types][];
+    within = new long[types][];
+    reindex();
+  }
+
+  static boolean contains(long[] mask, int shape) {
+    return (mask[shape >> 6] & 1L << shape) != 0;
+  }
+
+  int words() {
+    return words;
+  }
+
+  long[] size(int shape) {
+    return sizes[shape];
+  }
+
+  int find(long[] size) {
+    return byHash[bucketOf(size)];
+  }
+
+  /** Numbers a new size, perhaps with the number of one that nothing uses. */
+  int define(long[] size, long now) {
+    int shape = longestUnused();
+    if (count < Limits.SHAPES && (shape == NONE || now - lastUsed[shape] < KEEP_MILLIS)) {
+      shape = count++;
+    }
+    if (shape == NONE) {
+      throw new RefusedException(
+          "containers of %d different sizes are waiting already, which is the limit"
+              .formatted(Limits.SHAPES));
+    }
+    sizes[shape] = size.clone();
+    lastUsed[shape] = now;
+    reindex();
+    return shape;
+  }
+
+  void retain(int shape) {
+    users[shape]++;
+  }
+
+  void release(int shape, long now) {
+    users[shape]--;
+    lastUsed[shape] = now;
+  }
+
+  /** Removes from the mask each shape that needs more of one resource than there is room for. */
+  void restrict(long[] mask, int type, long room) {
+    long[] amounts = thresholds[type];
+    int passed = 0;
+    for (int span = amounts.length; span > 0; ) {
+      int half = span >> 1;
+      boolean fits = amounts[passed + half] <= room;
+      passed += fits ? span - half : 0;
+      span = half;
+    }
+    long[] masks = within[type];
+    mask[0] &= masks[passed * words];
+    for (int word = 1; word < words; word++) {
+      mask[word] &= masks[passed * words + word];
+    }
+  }
+
+  private int longestUnused() {
+    int found = NONE;
+    for (int shape = 0; shape < count; shape++) {
+      if (users[shape] == 0 && (found == NONE || lastUsed[shape] < lastUsed[found])) {
+        found = shape;
+      }
+    }
+    return found;
+  }
+
+  private int bucketOf(long[] size) {
+    long hash = 0;
+    for (long amount : size) {
+      hash = (hash + amount) * 0x9E3779B97F4A7C15L;
+    }
+    int bucket = (int) (hash >>> 40) & (byHash.length - 1);
+    while (byHash[bucket] != NONE && !Arrays.equals(sizes[byHash[bucket]], size)) {
+      bucket = (bucket + 1) & (byHash.length - 1);
+    }
+    return bucket;
+  }
+
+  private void reindex() {
+    words = Math.max(1, (count + Long.SIZE - 1) / Long.SIZE);
+    Arrays.fill(byHash, NONE);
+    for (int shape = 0; shape < count; shape++) {
+      byHash[bucketOf(sizes[shape])] = shape;
+    }
+    for (int type = 0; type < thresholds.length; type++) {
+      reindex(type);
+    }
+  }
+
+  private void reindex(int type) {
+    long[] amounts =
+        Arrays.stream(sizes, 0, count).mapToLong(size -> size[type]).sorted().distinct().toArray();
+    long[] masks = new long[(amounts.length + 1) * words];
+    for (int shape = 0; shape < count; shape++) {
+      int position = Arrays.binarySearch(amounts, sizes[shape][type]) + 1;
+      masks[position * words + (shape >> 6)] |= 1L << shape;
+    }
+    for (int at = words; at < masks.length; at++) {
+      masks[at] |= masks[at - words];
+    }
+    thresholds[type] = amounts;
+    within[type] = masks;
+  }
+}

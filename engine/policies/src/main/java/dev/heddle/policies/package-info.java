@@ -1,0 +1,5 @@
+/** Internal. The built-in policies, which use nothing but the SPI. */
+@NullMarked
+package dev.heddle.policies;
+
+import org.jspecify.annotations.NullMarked;
