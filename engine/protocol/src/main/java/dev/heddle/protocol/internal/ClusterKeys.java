@@ -1,8 +1,15 @@
 package dev.heddle.protocol.internal;
 
 import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.Optional;
 
 /**
  * Every key of a cluster, each derived from its secret, a purpose and a key id. A cluster without a
@@ -11,6 +18,9 @@ import java.security.MessageDigest;
 public final class ClusterKeys {
   /** The key id in use until keys roll. */
   public static final int FIRST_KEY_ID = 1;
+
+  private static final int MIN_SECRET_LENGTH = 16;
+  private static final int MAX_FILE_BYTES = 4096;
 
   private final byte[] secret;
 
@@ -21,6 +31,45 @@ public final class ClusterKeys {
   /** The keys for that secret, which is empty when the cluster has none. */
   public static ClusterKeys of(byte[] secret) {
     return new ClusterKeys(secret.clone());
+  }
+
+  /**
+   * The keys for the secret in that file, or for none. White space round the secret and a byte
+   * order mark do not count, so a copy made in an editor gives the same keys.
+   */
+  public static ClusterKeys read(Optional<Path> secretFile) {
+    if (secretFile.isEmpty()) {
+      return withoutSecret();
+    }
+    String name = "the cluster secret file " + secretFile.get();
+    byte[] bytes;
+    try (InputStream in = new FileInputStream(secretFile.get().toFile())) {
+      bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+    } catch (IOException e) {
+      throw new HeddleException(
+          Kind.INVALID, "cannot read the cluster secret file " + e.getMessage(), e);
+    }
+    String secret = text(bytes).strip();
+    if (secret.length() < MIN_SECRET_LENGTH || bytes.length > MAX_FILE_BYTES) {
+      throw new HeddleException(
+          Kind.INVALID,
+          name
+              + " must hold "
+              + MIN_SECRET_LENGTH
+              + " to "
+              + MAX_FILE_BYTES
+              + " characters; make one with: openssl rand -hex 32");
+    }
+    return new ClusterKeys(secret.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Latin-1 keeps every byte, so a binary secret loses nothing. */
+  private static String text(byte[] bytes) {
+    String text = new String(bytes, StandardCharsets.ISO_8859_1);
+    if (text.startsWith("\377\376") || text.startsWith("\376\377")) {
+      return new String(bytes, StandardCharsets.UTF_16);
+    }
+    return text.startsWith("\357\273\277") ? text.substring(3) : text;
   }
 
   public static ClusterKeys withoutSecret() {

@@ -1,0 +1,50 @@
+package dev.heddle.runtime;
+
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.internal.ErrorJson;
+import dev.heddle.protocol.internal.Json;
+import dev.heddle.protocol.internal.JsonObject;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The answer to an HTTP call. */
+public final class Reply {
+  final int status;
+  final Map<String, String> headers;
+  final byte[] body;
+
+  private Reply(int status, Map<String, String> headers, byte[] body) {
+    this.status = status;
+    this.headers = headers;
+    this.body = body;
+  }
+
+  public static Reply json(JsonObject body) {
+    return of("application/json", Json.bytes(body));
+  }
+
+  public static Reply of(String contentType, byte[] body) {
+    return new Reply(200, Map.of("Content-Type", contentType), body);
+  }
+
+  public static Reply empty(int status) {
+    return new Reply(status, Map.of(), new byte[0]);
+  }
+
+  static Reply error(HeddleException error) {
+    Reply reply = json(ErrorJson.write(error)).withStatus(ErrorJson.status(error.kind()));
+    return error.kind() == HeddleException.Kind.UNAUTHORIZED
+        ? reply.withHeader("WWW-Authenticate", "Bearer")
+        : reply;
+  }
+
+  public Reply withStatus(int status) {
+    return new Reply(status, headers, body);
+  }
+
+  public Reply withHeader(String name, String value) {
+    Map<String, String> more = new LinkedHashMap<>(headers);
+    more.put(name, value);
+    return new Reply(status, more, body);
+  }
+}

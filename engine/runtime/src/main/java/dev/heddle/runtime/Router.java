@@ -1,0 +1,85 @@
+package dev.heddle.runtime;
+
+import dev.heddle.protocol.HeddleException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A daemon's routes, tried in the order added. In a path, {@code {name}} matches one segment.
+ *
+ * <p>A handler refuses a call by throwing a {@link HeddleException}, or an {@link
+ * IllegalArgumentException} for 400; anything else is logged and answered with 500. Handlers share
+ * a few threads, so one that waits for long returns a future.
+ */
+public final class Router {
+  /** Who may call a route. */
+  public enum Access {
+    /** The holder of the cluster's credential, or anyone local if there is no secret. */
+    OPERATOR,
+    /** Also any attempt, so the handler must use {@link Call#requireAccessTo}. */
+    ATTEMPTS
+  }
+
+  record Route(
+      String method,
+      List<String> segments,
+      Access access,
+      Function<Call, CompletionStage<Reply>> handler) {
+    /** The values of the path's names, or null if it is not this route's. */
+    @Nullable Map<String, String> match(List<String> path) {
+      if (path.size() != segments.size()) {
+        return null;
+      }
+      Map<String, String> values = new HashMap<>();
+      for (int i = 0; i < path.size(); i++) {
+        String segment = segments.get(i);
+        if (segment.startsWith("{")) {
+          values.put(segment.substring(1, segment.length() - 1), path.get(i));
+        } else if (!segment.equals(path.get(i))) {
+          return null;
+        }
+      }
+      return values;
+    }
+  }
+
+  private final List<Route> routes = new ArrayList<>();
+
+  /** A route for the operator that answers at once. */
+  public Router get(String path, Function<Call, Reply> handler) {
+    return add("GET", path, Access.OPERATOR, handler);
+  }
+
+  /** A route for the operator that answers at once. */
+  public Router post(String path, Function<Call, Reply> handler) {
+    return add("POST", path, Access.OPERATOR, handler);
+  }
+
+  public Router add(String method, String path, Access access, Function<Call, Reply> handler) {
+    return addAsync(
+        method, path, access, call -> CompletableFuture.completedFuture(handler.apply(call)));
+  }
+
+  /** A route whose future must complete in the end. It may fail as a handler may throw. */
+  public Router addAsync(
+      String method, String path, Access access, Function<Call, CompletionStage<Reply>> handler) {
+    routes.add(new Route(method, segments(path), access, handler));
+    return this;
+  }
+
+  List<Route> routes() {
+    return List.copyOf(routes);
+  }
+
+  static List<String> segments(String path) {
+    List<String> segments = new ArrayList<>(List.of(path.split("/", -1)));
+    segments.removeIf(String::isEmpty);
+    return segments;
+  }
+}
