@@ -19,5 +19,18 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-config</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-policies</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

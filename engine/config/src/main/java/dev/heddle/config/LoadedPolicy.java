@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
  * The scheduling policy that a configuration selects.
@@ -17,8 +18,17 @@ public record LoadedPolicy(String name, Policy policy, List<String> warnings) {
 
   /** Finds and creates the policy. Call this before {@link Config#warnings}. */
   public static LoadedPolicy from(Config config) {
-    String key = SchedulerSettings.POLICY.key();
     String wanted = config.get(SchedulerSettings.POLICY);
+    return load(wanted, config, problem -> config.invalid(SchedulerSettings.POLICY.key(), problem));
+  }
+
+  /** Finds and creates this policy, whichever one the configuration selects. */
+  public static LoadedPolicy named(String name, Config config) {
+    return load(name, config, ConfigException::new);
+  }
+
+  private static LoadedPolicy load(
+      String wanted, Config config, Function<String, ConfigException> badName) {
     Plugins<PolicyProvider> plugins = Plugins.find(PolicyProvider.class, config);
     List<String> problems = new ArrayList<>(plugins.problems());
     Set<String> present = new TreeSet<>();
@@ -41,11 +51,10 @@ public record LoadedPolicy(String name, Policy policy, List<String> warnings) {
               + Printable.quote(wanted)
               + "; those present are "
               + String.join(", ", present));
-      throw config.invalid(key, String.join("; ", problems));
+      throw badName.apply(String.join("; ", problems));
     }
     if (matches.size() > 1) {
-      throw config.invalid(
-          key,
+      throw badName.apply(
           Printable.quote(wanted)
               + " names a policy in both "
               + matches.get(0).source()

@@ -50,13 +50,6 @@ public record ResourceType(
     return List.copyOf(types);
   }
 
-  /** What a container gets that asks for this much, which must not be above the maximum. */
-  public long roundUp(long asked) {
-    long raised = Math.max(asked, minimum);
-    long missing = Math.floorMod(-raised, increment);
-    return missing > maximum - raised ? maximum : raised + missing;
-  }
-
   static List<String> otherNames(Config config) {
     List<String> names = config.get(SchedulerSettings.RESOURCE_TYPES);
     String key = SchedulerSettings.RESOURCE_TYPES.key();

@@ -120,8 +120,8 @@ class ConfigTest {
         .extracting(ResourceType::maximum)
         .containsExactly(10240L, 4L, 8L, Long.MAX_VALUE);
     ResourceType memory = ResourceType.all(config).get(0);
-    assertThat(new long[] {memory.roundUp(2000), memory.roundUp(3001), memory.roundUp(9001)})
-        .containsExactly(3000, 6000, 10240);
+    assertThat(memory.increment()).isEqualTo(3000);
+    assertThat(memory.maximumKey()).isEqualTo("yarn.resource-types.memory-mb.maximum-allocation");
     assertThat(NodeSettings.otherResources(config))
         .containsExactly(Map.entry("yarn.io/gpu", 0L), Map.entry("net", 10_000L));
     assertThat(config.ignoredKeys()).isEmpty();
