@@ -68,6 +68,7 @@ final class AlibabaFormat {
     if (!timed) {
       notes.add("The trace has no times, so every pod arrives at once and runs for an hour.");
     }
+    table.noteShortenedNumbers(notes);
     noteUnused(table, "trace", POD_COLUMNS, notes);
     return new Trace(pods, notes);
   }
@@ -90,6 +91,7 @@ final class AlibabaFormat {
     if (nodes.isEmpty()) {
       throw new ReplayException(file + " has a header and no nodes");
     }
+    table.noteShortenedNumbers(notes);
     noteUnused(table, "node list", NODE_COLUMNS, notes);
     return nodes;
   }

@@ -15,7 +15,8 @@ final class CsvNumber {
       Pattern.compile("[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?");
   private static final Pattern POINT_GROUPS =
       Pattern.compile("[1-9][0-9]{0,2}(\\.[0-9]{3})+(,[0-9]+)?");
-  private static final Pattern SCIENTIFIC = Pattern.compile("[0-9.,]+[Ee][-+]?[0-9]+");
+  private static final Pattern SCIENTIFIC =
+      Pattern.compile("[0-9]([.,][0-9]+)?[Ee][-+]?[0-9]{1,2}");
 
   private CsvNumber() {}
 
@@ -51,9 +52,13 @@ final class CsvNumber {
     if (POINT_GROUPS.matcher(text).matches()) {
       return new BigDecimal(text.replace(".", "").replace(',', '.'));
     }
-    throw new IllegalArgumentException(
-        SCIENTIFIC.matcher(text).matches()
-            ? "may have lost digits to scientific notation: save it as a plain number"
-            : "must be a number, 0 or more");
+    if (isScientific(text)) {
+      return new BigDecimal(text.replace(',', '.'));
+    }
+    throw new IllegalArgumentException("must be a number, 0 or more");
+  }
+
+  static boolean isScientific(String cell) {
+    return SCIENTIFIC.matcher(cell).matches();
   }
 }

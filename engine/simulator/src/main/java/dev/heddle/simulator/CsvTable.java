@@ -31,6 +31,7 @@ final class CsvTable {
   private List<String> header = List.of();
   private List<String> cells = List.of();
   private long line;
+  private long firstScientificLine;
 
   private CsvTable(Path file, String text, char delimiter) {
     this.file = file;
@@ -126,7 +127,8 @@ final class CsvTable {
       if (cells.size() > header.size()) {
         throw error("the row has " + cells.size() + " cells, and the header only " + header.size());
       }
-      if (!repeatsHeader()) {
+      boolean closesCodeFence = cells.equals(List.of("```"));
+      if (!closesCodeFence && !repeatsHeader()) {
         return true;
       }
     }
@@ -186,9 +188,23 @@ final class CsvTable {
       if (number.compareTo(BigDecimal.valueOf(most)) > 0) {
         throw error(column + " is " + text + ", and the limit is " + most);
       }
+      if (firstScientificLine == 0 && CsvNumber.isScientific(text)) {
+        firstScientificLine = line;
+      }
       return number;
     } catch (IllegalArgumentException e) {
       throw error(column + " " + Printable.quote(text) + " " + e.getMessage());
+    }
+  }
+
+  /** Warns of the numbers read so far, if a spreadsheet may have shortened them. */
+  void noteShortenedNumbers(List<String> notes) {
+    if (firstScientificLine > 0) {
+      notes.add(
+          file.getFileName()
+              + " has scientific notation from line "
+              + firstScientificLine
+              + ", so digits may have been lost when it was saved.");
     }
   }
 

@@ -33,6 +33,7 @@ class AlibabaFormatTest {
   @ValueSource(
       strings = {
         HEADER + ROW,
+        "```csv\n" + HEADER + ROW + "```\n",
         "Cluster export\r\n\r\n" + HEADER + ",,,\r\n" + ROW + "\n" + HEADER,
         "sep=;\nName; CPU milli;Memory_MiB;num_gpu;gpu_spec;creation_time;deletion_time;scheduled_time;;\npé;1500,00;16 384;1;t4 | a10;10;1.200.000;30;;",
         "\tscheduled_time\tname\tcpu_milli\tmemory_mib\tnum_gpu\tgpu_spec\tcreation_time\tdeletion_time\n0\t30.0\tpé\t1500\t16384\t0.5\tA10|T4\t10\t1200000\r",
@@ -54,6 +55,16 @@ class AlibabaFormatTest {
   }
 
   @Test
+  void scientificNotationIsReadWithAWarning() throws IOException {
+    Trace trace = Trace.read(file(HEADER + ROW.replace("1200000", "1.20E+06")));
+    assertThat(trace.requests()).containsExactly(POD);
+    assertThat(trace.notes())
+        .singleElement()
+        .asString()
+        .contains("scientific notation from line 2");
+  }
+
+  @Test
   void aPodThatNeverStartedRunsForItsLifetime() throws IOException {
     assertThat(Trace.read(file(HEADER + "p,1,1,0,,10,15,")).requests().get(0).runMillis())
         .isEqualTo(5000);
@@ -66,7 +77,6 @@ class AlibabaFormatTest {
         "p,lots,1,0,,0,1# cpu_milli \"lots\" must be a number",
         "p,1,-1,0,,0,1# memory_mib \"-1\" must be a number, 0 or more",
         "p,1.500,1,0,,0,1# cpu_milli \"1.500\" could be 1500 or a fraction",
-        "p,1,1,0,,0,1.2E+07# deletion_time \"1.2E+07\" may have lost digits",
         "p,1,1,0,,0,1700000000000# deletion_time is 1700000000000, and the limit is",
         "p,1,1# creation_time is missing",
         "p,1,500,1,0,,0,1,0# the row has 9 cells",
