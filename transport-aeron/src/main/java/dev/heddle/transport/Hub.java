@@ -3,7 +3,6 @@ package dev.heddle.transport;
 import java.net.InetSocketAddress;
 
 /** The ResourceManager's end of every link. No call blocks but {@link #idle}. */
-@SuppressWarnings("DoNotCallSuggester")
 public interface Hub extends Endpoint {
   /**
    * Listens on a UDP address; port 0 picks a free one.
@@ -11,12 +10,12 @@ public interface Hub extends Endpoint {
    * @throws TransportException if it cannot be bound
    */
   static Hub listen(InetSocketAddress address, KeyResolver keys) {
-    throw new UnsupportedOperationException();
+    return AeronHub.listen(address, keys);
   }
 
   /** A hub with no UDP socket, for {@link Uplink#inProcess}. */
   static Hub inProcess(KeyResolver keys) {
-    throw new UnsupportedOperationException();
+    return AeronHub.inProcess(keys);
   }
 
   /**

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 /** What the hub reports from {@link Hub#poll}. Any callback may send to any peer, or drop it. */
 public interface HubListener {
   /**
-   * A sender proved its key. Comes before its first message, and not again after a mere reconnect.
+   * A sender that has proved its key is about to deliver its first message. A mere reconnect is not
+   * reported.
    *
    * @param replaced the same sender's earlier incarnation, if that was still open; it is closed now
    *     and what it had not acknowledged is discarded

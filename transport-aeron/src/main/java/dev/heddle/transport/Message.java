@@ -4,6 +4,7 @@ import dev.heddle.transport.wire.MessageHeaderDecoder;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.sbe.MessageDecoderFlyweight;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A received message, in place. Its lengths, group counts and enums have been checked against its
@@ -26,6 +27,19 @@ public final class Message {
   Message wrap(DirectBuffer buffer, int offset, int length) {
     bytes.wrap(buffer, offset, length);
     return this;
+  }
+
+  /** What makes these bytes unsafe to decode, or null if nothing does. */
+  @Nullable String fault(Vocabulary expected) {
+    int body = MessageHeaderDecoder.ENCODED_LENGTH;
+    if (bytes.capacity() < body) {
+      return "a message is shorter than its header";
+    }
+    if (header.schemaId() != MessageHeaderDecoder.SCHEMA_ID) {
+      return "a message is in schema " + header.schemaId() + ", which is not Heddle's";
+    }
+    return expected.fault(
+        templateId(), header.blockLength(), header.version(), bytes, body, bytes.capacity());
   }
 
   /** The {@code TEMPLATE_ID} of the decoder that reads this message. */

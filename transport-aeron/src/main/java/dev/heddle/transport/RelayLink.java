@@ -10,7 +10,6 @@ import java.time.Duration;
  * and calls the listener, holding no lock. A callback that throws is logged; one that blocks holds
  * up this link alone.
  */
-@SuppressWarnings("DoNotCallSuggester")
 public interface RelayLink extends Outbox, AutoCloseable {
   /**
    * Connects, and waits until the hub has accepted the key.
@@ -20,7 +19,7 @@ public interface RelayLink extends Outbox, AutoCloseable {
    */
   static RelayLink connect(
       InetSocketAddress relay, SenderKey key, LinkListener listener, Duration timeout) {
-    throw new UnsupportedOperationException();
+    return SocketLink.connect(relay, key, listener, timeout);
   }
 
   LinkStatus status();

@@ -7,14 +7,13 @@ import java.time.Duration;
  * A NodeManager's link to the hub: one Aeron session for its own messages and for those of its
  * {@linkplain #openRelay relay}. It keeps trying for as long as the hub is away.
  */
-@SuppressWarnings("DoNotCallSuggester")
 public interface Uplink extends Endpoint, Outbox {
   /**
    * Starts connecting over UDP, and returns without waiting. The hub's name is resolved afresh
    * while it does not answer. Sockets are bound only to the local address that leads to the hub.
    */
   static Uplink connect(InetSocketAddress hub, SenderKey key) {
-    throw new UnsupportedOperationException();
+    return AeronUplink.connect(hub, key);
   }
 
   /**
@@ -22,7 +21,7 @@ public interface Uplink extends Endpoint, Outbox {
    * called, and then driven, on a thread other than the hub's.
    */
   static Uplink inProcess(Hub hub, SenderKey key) {
-    throw new UnsupportedOperationException();
+    return AeronUplink.inProcess((AeronHub) hub, key);
   }
 
   /** Like {@link Hub#poll}, and also runs the relay. */

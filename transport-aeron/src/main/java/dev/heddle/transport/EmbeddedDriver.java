@@ -1,0 +1,258 @@
+package dev.heddle.transport;
+
+import static java.util.concurrent.TimeUnit.DAYS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.aeron.Aeron;
+import io.aeron.CncFileDescriptor;
+import io.aeron.driver.Configuration;
+import io.aeron.driver.DataPacketDispatcher;
+import io.aeron.driver.DriverConductorProxy;
+import io.aeron.driver.MediaDriver;
+import io.aeron.driver.ThreadingMode;
+import io.aeron.driver.media.PortManager;
+import io.aeron.driver.media.ReceiveChannelEndpoint;
+import io.aeron.driver.media.SendChannelEndpoint;
+import io.aeron.driver.media.UdpChannel;
+import io.aeron.protocol.SetupFlyweight;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectionKey;
+import org.agrona.BitUtil;
+import org.agrona.BufferUtil;
+import org.agrona.CloseHelper;
+import org.agrona.concurrent.AgentInvoker;
+import org.agrona.concurrent.NoOpIdleStrategy;
+import org.agrona.concurrent.NoOpLock;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.agrona.concurrent.status.AtomicCounter;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An Aeron driver with no thread of its own, whose sockets wake its owner's {@link Waiter}. */
+final class EmbeddedDriver implements AutoCloseable {
+  private static final int MAX_SESSIONS = 256;
+  private static final int TERM_BYTES = 64 << 10;
+  private static final int LOCAL_MTU = TERM_BYTES / 8;
+  private static final int COUNTER_VALUE_BYTES = 1 << 19;
+  private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
+
+  /** Driver and clients live and die together, so a pause must never look like a death. */
+  private static final long NEVER_NANOS = DAYS.toNanos(3650);
+
+  private static final Logger LOG = LoggerFactory.getLogger(EmbeddedDriver.class);
+
+  private final Waiter waiter;
+  private final Rejections rejections;
+  private final ByteBuffer counterValues = allocate(COUNTER_VALUE_BYTES);
+  private final ByteBuffer counterLabels =
+      allocate(Configuration.countersMetadataBufferLength(COUNTER_VALUE_BYTES));
+  private final DriverFolder folder;
+  private final MediaDriver driver;
+  private InetAddress localAddress = InetAddress.getLoopbackAddress();
+  private volatile long nextLogNanos = System.nanoTime();
+  private volatile boolean closed;
+
+  EmbeddedDriver(Waiter waiter, Rejections rejections) {
+    this.waiter = waiter;
+    this.rejections = rejections;
+    folder = DriverFolder.create();
+    MediaDriver launched = null;
+    try {
+      launched = MediaDriver.launch(context());
+      freeUnusedPages(launched.context());
+      driver = launched;
+    } catch (Exception | InternalError e) {
+      // A full file system shows as an InternalError when a mapped page is touched.
+      CloseHelper.quietClose(launched);
+      folder.delete();
+      throw new TransportException(
+          "cannot start Aeron in " + folder.aeronDirectory() + ": " + e, e);
+    }
+  }
+
+  /** A channel to send on. A frame fits one datagram unless a real network lies between. */
+  static String channelTo(InetAddress address, int port) {
+    return Addresses.udpChannel(address, port)
+        + (address.isLoopbackAddress() ? "|mtu=" + LOCAL_MTU : "");
+  }
+
+  /** Sets the address that new publications bind, in place of the wildcard. */
+  void sendFrom(InetAddress address) {
+    localAddress = address;
+  }
+
+  AgentInvoker invoker() {
+    return driver.sharedAgentInvoker();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /**
+   * Makes a client with no thread.
+   *
+   * @param runsDriver whether it will be used on the thread that runs the driver
+   */
+  synchronized Aeron newClient(boolean runsDriver) {
+    if (closed) {
+      throw new IllegalStateException("the hub is closed");
+    }
+    Aeron.Context context =
+        new Aeron.Context()
+            .aeronDirectoryName(driver.aeronDirectoryName())
+            .useConductorAgentInvoker(true)
+            .clientLock(NoOpLock.INSTANCE)
+            .awaitingIdleStrategy(NoOpIdleStrategy.INSTANCE)
+            .driverTimeoutMs(NEVER_NANOS / 1_000_000)
+            .errorHandler(this::log);
+    context.countersValuesBuffer(new UnsafeBuffer(counterValues));
+    context.countersMetaDataBuffer(new UnsafeBuffer(counterLabels));
+    return Aeron.connect(runsDriver ? context.driverAgentInvoker(invoker()) : context);
+  }
+
+  void log(Throwable error) {
+    long now = System.nanoTime();
+    if (!closed && now - nextLogNanos >= 0) {
+      nextLogNanos = now + Rejections.LOG_INTERVAL_NANOS;
+      LOG.warn("Aeron: {}", error.toString());
+    }
+    LOG.debug("Aeron reported an error", error);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    CloseHelper.quietClose(driver);
+    folder.delete();
+  }
+
+  private MediaDriver.Context context() {
+    return new MediaDriver.Context()
+        .aeronDirectoryName(folder.aeronDirectory().toString())
+        .threadingMode(ThreadingMode.INVOKER)
+        .asyncTaskExecutorThreads(0)
+        .reResolutionCheckIntervalNs(0)
+        .publicationTermBufferLength(TERM_BYTES)
+        .ipcTermBufferLength(TERM_BYTES)
+        .ipcMtuLength(LOCAL_MTU)
+        .lowStorageWarningThreshold(0)
+        .countersValuesBuffer(new UnsafeBuffer(counterValues))
+        .countersMetaDataBuffer(new UnsafeBuffer(counterLabels))
+        .streamSessionLimit(MAX_SESSIONS)
+        .clientLivenessTimeoutNs(NEVER_NANOS)
+        .publicationUnblockTimeoutNs(2 * NEVER_NANOS)
+        .imageLivenessTimeoutNs(SECONDS.toNanos(5))
+        .publicationLingerTimeoutNs(SECONDS.toNanos(1))
+        .senderPortManager(new LocalPorts())
+        .sendChannelEndpointSupplier(WatchedSender::new)
+        .receiveChannelEndpointSupplier(WatchedReceiver::new)
+        .errorHandler(this::log);
+  }
+
+  /**
+   * Aeron insists on 44 MiB for counters and errors, and touches it all. The counters are kept
+   * elsewhere and no error has been written yet, so cutting the file and regrowing it frees those
+   * pages and loses nothing.
+   */
+  private static void freeUnusedPages(MediaDriver.Context context) throws IOException {
+    try (RandomAccessFile file = new RandomAccessFile(context.cncFile(), "rw")) {
+      long length = file.length();
+      file.setLength(
+          (long) CncFileDescriptor.META_DATA_LENGTH
+              + context.conductorBufferLength()
+              + context.toClientsBufferLength());
+      file.setLength(length);
+    }
+  }
+
+  private static ByteBuffer allocate(int bytes) {
+    return BufferUtil.allocateDirectAligned(bytes, BitUtil.CACHE_LINE_LENGTH);
+  }
+
+  private void watch(DatagramChannel channel) {
+    try {
+      // The kernel grants what it will. Asked through Aeron, a shortfall is a warning on stderr.
+      channel.setOption(StandardSocketOptions.SO_RCVBUF, RECEIVE_BUFFER_BYTES);
+    } catch (IOException e) {
+      LOG.debug("Keeping the default receive buffer", e);
+    }
+    try {
+      waiter.register(channel, SelectionKey.OP_READ, null);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Unlike {@code interface=}, works for an address that no interface lists, such as 127.0.0.2. */
+  private final class LocalPorts implements PortManager {
+    @Override
+    public InetSocketAddress getManagedPort(UdpChannel channel, InetSocketAddress wildcard) {
+      return localAddress.isAnyLocalAddress() ? wildcard : new InetSocketAddress(localAddress, 0);
+    }
+
+    @Override
+    public void freeManagedPort(InetSocketAddress address) {
+      // The kernel chose it.
+    }
+  }
+
+  private final class WatchedSender extends SendChannelEndpoint {
+    WatchedSender(UdpChannel channel, AtomicCounter status, MediaDriver.Context context) {
+      super(channel, status, context);
+    }
+
+    @Override
+    public void openChannel(DriverConductorProxy conductor) {
+      super.openChannel(conductor);
+      watch(receiveDatagramChannel());
+    }
+  }
+
+  private final class WatchedReceiver extends ReceiveChannelEndpoint {
+    WatchedReceiver(
+        UdpChannel channel,
+        DataPacketDispatcher dispatcher,
+        AtomicCounter status,
+        MediaDriver.Context context) {
+      super(channel, dispatcher, status, context);
+    }
+
+    @Override
+    public void openChannel(DriverConductorProxy conductor) {
+      super.openChannel(conductor);
+      watch(receiveDatagramChannel());
+    }
+
+    @Override
+    public boolean isValidFrame(UnsafeBuffer datagram, int length) {
+      boolean valid = super.isValidFrame(datagram, length);
+      if (!valid) {
+        rejections.add(Rejection.MALFORMED_FRAME, "a UDP socket", "a datagram is not Aeron's");
+      }
+      return valid;
+    }
+
+    /** The other end names the size of the files to map, before it has proved anything. */
+    @Override
+    public void onSetupMessage(
+        SetupFlyweight setup,
+        UnsafeBuffer buffer,
+        int length,
+        InetSocketAddress source,
+        int index) {
+      if (setup.termLength() == TERM_BYTES) {
+        super.onSetupMessage(setup, buffer, length, source, index);
+      } else {
+        rejections.add(Rejection.OVER_LIMIT, source, "its Aeron terms are not of 64 KiB");
+      }
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.heddle.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.heddle.transport.HubPeer.State;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The hub without its I/O: authenticates frames and runs incarnations. It never resends by the
+ * clock, because senders probe it; so a dead peer costs nothing, and nothing visits every peer.
+ */
+final class HubProtocol {
+  static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long EXPIRY_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  final Workspace workspace;
+
+  private final KeyResolver keys;
+  private final PeerTable peers = new PeerTable();
+
+  /** Kept apart, so that a replayed greeting cannot displace a live peer. */
+  private final PeerTable greeted = new PeerTable();
+
+  private final PeerTable lingering = new PeerTable();
+  private final Frame reply = new Frame(Frame.MIN_BYTES);
+  private @Nullable HubListener listener;
+  private long nowNanos;
+  private long nextExpiryNanos;
+
+  HubProtocol(Workspace workspace, KeyResolver keys, long nowNanos) {
+    this.workspace = workspace;
+    this.keys = keys;
+    this.nowNanos = nowNanos;
+    nextExpiryNanos = nowNanos;
+  }
+
+  HubListener listener() {
+    return requireNonNull(listener);
+  }
+
+  /** Starts a duty cycle. */
+  void tick(long nowNanos, HubListener listener) {
+    this.nowNanos = nowNanos;
+    this.listener = listener;
+    if (nowNanos - nextExpiryNanos >= 0) {
+      nextExpiryNanos = nowNanos + EXPIRY_INTERVAL_NANOS;
+      expire(greeted);
+      expire(lingering);
+    }
+  }
+
+  void receive(Session session, Frame frame) {
+    try {
+      if (frame.version() != Frame.VERSION) {
+        String versions = "wire version " + frame.version() + ", not " + Frame.VERSION;
+        refuse(session, frame, Rejection.WRONG_VERSION, "it speaks " + versions);
+      } else if (!frame.hasKnownKind()
+          || (frame.type() != Frame.UP && frame.type() != Frame.HELLO)) {
+        workspace.rejections.add(
+            Rejection.MALFORMED_FRAME, session, "a frame has an unknown type or kind of sender");
+      } else {
+        authenticate(session, frame);
+      }
+    } catch (RuntimeException e) {
+      workspace.defer(e);
+    }
+  }
+
+  void drop(HubPeer peer) {
+    peer.state = State.LINGERING;
+    if (peer.stream.isAcknowledged()) {
+      dismiss(peer);
+    } else {
+      peer.deadlineNanos = nowNanos + PATIENCE_NANOS;
+      lingering.put(peer);
+      peer.stream.probeUntilAcknowledged();
+      peer.schedule();
+    }
+  }
+
+  private void authenticate(Session session, Frame frame) {
+    HubPeer peer = frame.type() == Frame.UP ? incarnationOf(frame) : null;
+    byte[] key = peer == null ? null : peer.knownKey(frame.keyId());
+    if (key == null) {
+      key = keys.keyOf(frame.sender(), frame.keyId());
+    }
+    if (key == null) {
+      refuse(
+          session, frame, Rejection.UNKNOWN_KEY, frame.sender() + " has no key " + frame.keyId());
+    } else if (!frame.isSignedWith(workspace.hmac, key)) {
+      String detail = frame.sender() + " signed with a wrong key; is its cluster secret the same?";
+      refuse(session, frame, Rejection.BAD_SIGNATURE, detail);
+    } else if (frame.type() == Frame.HELLO) {
+      greet(session, frame, key);
+    } else if (peer == null) {
+      workspace.rejections.add(Rejection.STALE_EPOCH, session, "its incarnation has ended");
+      answer(session, frame, Frame.RESET, frame.epoch(), key);
+    } else if (peer.stream.admit(frame, peer.id())) {
+      peer.follow(session, frame, key);
+      advance(peer, frame);
+    }
+  }
+
+  private @Nullable HubPeer incarnationOf(Frame frame) {
+    HubPeer peer = peers.senderOf(frame);
+    if (peer == null || peer.epoch != frame.epoch()) {
+      peer = greeted.senderOf(frame);
+    }
+    return peer != null && peer.epoch == frame.epoch() ? peer : null;
+  }
+
+  private void greet(Session session, Frame hello, byte[] key) {
+    HubPeer live = peers.senderOf(hello);
+    if (live != null && live.nonce == hello.serial()) {
+      workspace.rejections.add(Rejection.REPLAYED, live, "a greeting was repeated");
+      return;
+    }
+    HubPeer peer = greeted.senderOf(hello);
+    if (peer == null || peer.nonce != hello.serial()) {
+      peer = new HubPeer(this, session, hello, key);
+    }
+    awaitFirstMessage(peer);
+    answer(session, hello, Frame.WELCOME, peer.epoch, key);
+  }
+
+  private void awaitFirstMessage(HubPeer peer) {
+    peer.deadlineNanos = nowNanos + PATIENCE_NANOS;
+    greeted.put(peer);
+  }
+
+  private void advance(HubPeer peer, Frame frame) {
+    if (peer.state == State.GREETED) {
+      if (frame.payloadLength() == 0) {
+        awaitFirstMessage(peer);
+      } else {
+        open(peer);
+      }
+    }
+    if (peer.state != State.GONE) {
+      peer.stream.deliver(frame, peer);
+    }
+    if (peer.state == State.LINGERING && peer.stream.isAcknowledged()) {
+      dismiss(peer);
+    }
+    peer.schedule();
+    if (peer.isOpen() && peer.stream.becameWritable()) {
+      listener().onWritable(peer);
+    }
+  }
+
+  private void open(HubPeer peer) {
+    greeted.remove(peer);
+    peer.state = State.OPEN;
+    HubPeer earlier = peers.put(peer);
+    HubPeer replaced = earlier != null && earlier.isOpen() ? earlier : null;
+    if (earlier != null) {
+      forget(earlier);
+    }
+    try {
+      listener().onPeer(peer, replaced);
+    } catch (RuntimeException e) {
+      workspace.defer(e);
+    }
+  }
+
+  private void expire(PeerTable table) {
+    for (HubPeer peer = table.firstExpired(nowNanos);
+        peer != null;
+        peer = table.firstExpired(nowNanos)) {
+      forget(peer);
+    }
+  }
+
+  private void dismiss(HubPeer peer) {
+    peer.sendReset(reply);
+    forget(peer);
+  }
+
+  private void forget(HubPeer peer) {
+    peer.state = State.GONE;
+    peer.stream.release();
+    peers.remove(peer);
+    greeted.remove(peer);
+    lingering.remove(peer);
+  }
+
+  private void answer(Session session, Frame to, int type, long epoch, byte[] key) {
+    reply.begin(type, to.sender(), to.keyId(), epoch).route(to.route()).serial(to.serial());
+    session.reply(reply.sign(workspace.hmac, key));
+  }
+
+  private void refuse(Session session, Frame frame, Rejection cause, String detail) {
+    workspace.rejections.add(cause, session, detail);
+    session.reply(reply.refuse(frame));
+  }
+}

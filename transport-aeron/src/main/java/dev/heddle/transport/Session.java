@@ -1,0 +1,62 @@
+package dev.heddle.transport;
+
+import java.util.ArrayDeque;
+
+/** The hub's way back down one pipe, which any number of peers share, a frame each in turn. */
+final class Session {
+  /** Replies past this are not sent; their senders ask again. */
+  private static final int MAX_REPLY_BYTES = 1 << 20;
+
+  private final String name;
+  private final Batch batch;
+  private final ByteQueue replies;
+  private final ArrayDeque<HubPeer> ready = new ArrayDeque<>();
+  private boolean closed;
+
+  Session(String name, Workspace workspace, Batch.Wire wire) {
+    this.name = name;
+    batch = new Batch(wire);
+    replies = new ByteQueue(workspace.pages);
+  }
+
+  /** Queues a frame with no payload that belongs to no stream. */
+  void reply(Frame frame) {
+    if (!closed && replies.size() < MAX_REPLY_BYTES) {
+      replies.append(frame.buffer, frame.start(), Frame.MIN_BYTES);
+    }
+  }
+
+  void enqueue(HubPeer peer) {
+    if (!closed) {
+      ready.add(peer);
+    }
+  }
+
+  /** Writes until there is nothing more or the wire is busy. Returns the number of frames. */
+  int flush() {
+    int frames = 0;
+    for (; replies.size() > 0 && batch.makeRoom(Frame.MIN_BYTES); frames++) {
+      Frame frame = batch.next();
+      replies.take(frame.bytes, frame.start(), Frame.MIN_BYTES);
+      batch.add(frame);
+    }
+    for (HubPeer peer = ready.peek(); peer != null && peer.takeTurn(this, batch); frames++) {
+      ready.remove();
+      peer = ready.peek();
+    }
+    batch.transmit();
+    return frames;
+  }
+
+  /** Its peers keep their state, and carry on when they are heard on another session. */
+  void close() {
+    closed = true;
+    replies.clear();
+    ready.clear();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}
