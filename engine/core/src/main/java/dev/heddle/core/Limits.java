@@ -2,7 +2,7 @@ package dev.heddle.core;
 
 /** The sizes past which the scheduler refuses. */
 public final class Limits {
-  public static final int RESOURCE_TYPES = 256;
+  public static final int RESOURCE_TYPES = 64;
 
   /** Of one resource, on a node or in a container: small enough that no sum overflows. */
   public static final long AMOUNT = 1L << 42;

@@ -36,10 +36,6 @@ final class Shapes {
     reindex();
   }
 
-  static boolean contains(long[] mask, int shape) {
-    return (mask[shape >> 6] & 1L << shape) != 0;
-  }
-
   int words() {
     return words;
   }
