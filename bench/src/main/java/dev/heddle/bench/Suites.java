@@ -1,0 +1,63 @@
+package dev.heddle.bench;
+
+import dev.heddle.bench.scheduler.SchedulerSuite;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** Runs one suite, prints its figures and writes them as JSON. */
+public final class Suites {
+  /** Measures, and returns named figures in the order in which to show them. */
+  private interface Suite {
+    Map<String, Double> run(boolean quick) throws RunnerException;
+  }
+
+  private static final Map<String, Suite> SUITES =
+      new TreeMap<>(Map.of("scheduler", SchedulerSuite::run));
+
+  private Suites() {}
+
+  /** Takes the folder for results, the suite's name and, optionally, {@code --quick}. */
+  public static void main(String[] args) throws IOException {
+    List<String> words = List.of(args).subList(1, args.length);
+    boolean quick = words.size() == 2 && words.get(1).equals("--quick");
+    Suite suite = words.size() == 1 || quick ? SUITES.get(words.get(0)) : null;
+    if (suite == null) {
+      System.err.println("usage: bench/run " + String.join("|", SUITES.keySet()) + " [--quick]");
+      System.exit(words.contains("--help") ? 0 : 2);
+      return;
+    }
+    Path file = Files.createDirectories(Path.of(args[0])).resolve(words.get(0) + ".json");
+    Files.deleteIfExists(file);
+    try {
+      report(suite.run(quick), file);
+    } catch (RunnerException e) {
+      System.err.println("bench: " + e.getMessage());
+      for (Throwable cause = e.getCause(); cause != null; cause = cause.getCause()) {
+        List.of(cause.getSuppressed()).forEach(fault -> System.err.println("  " + fault));
+      }
+      System.exit(1);
+    }
+  }
+
+  private static void report(Map<String, Double> figures, Path file) throws IOException {
+    figures.forEach((name, value) -> System.out.printf("%-44s %12s%n", name, text(value)));
+    Files.writeString(
+        file,
+        figures.entrySet().stream()
+            .map(figure -> "  \"" + figure.getKey() + "\": " + text(figure.getValue()))
+            .collect(Collectors.joining(",\n", "{\n", "\n}\n")));
+    System.err.println("Wrote " + file);
+  }
+
+  private static String text(double value) {
+    return new BigDecimal(value).round(new MathContext(4)).toPlainString();
+  }
+}

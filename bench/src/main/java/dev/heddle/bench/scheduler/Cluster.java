@@ -1,0 +1,110 @@
+package dev.heddle.bench.scheduler;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Plays every node and ApplicationMaster against one scheduler, on one thread. Nodes report in
+ * turn: each starts what it was granted and completes a random sixth of its containers. Masters ask
+ * again for whatever completes, so demand is constant.
+ */
+abstract class Cluster implements AutoCloseable {
+  /** A node reports this many times, on average, in a container's life. */
+  static final int LIFETIME_IN_REPORTS = 6;
+
+  final Workload workload;
+  final Tasks tasks;
+
+  /** By application and priority. */
+  final int[] demand;
+
+  private final SplittableRandom random = new SplittableRandom(1);
+  private final LongConsumer starter = this::started;
+  private final int[] nodeOrder;
+  private int turn;
+  private long target;
+
+  Cluster(Workload workload, double arrivalDemand) {
+    this.workload = workload;
+    tasks = new Tasks(workload.nodes);
+    nodeOrder = shuffled(workload.nodes);
+    demand = new int[workload.applications * Workload.ASKS];
+    double[] owed = new double[workload.leaves.size() * Workload.ASKS];
+    for (int ask = 0; ask < demand.length; ask++) {
+      // Rounding errors carry over to the queue's next application.
+      int account = ask % owed.length;
+      owed[account] += workload.demand(ask / Workload.ASKS, arrivalDemand);
+      demand[ask] = (int) Math.round(owed[account]);
+      owed[account] -= demand[ask];
+    }
+  }
+
+  static int[] shuffled(int count) {
+    List<Integer> order = IntStream.range(0, count).boxed().collect(Collectors.toList());
+    Collections.shuffle(order, new Random(count));
+    return order.stream().mapToInt(Integer::intValue).toArray();
+  }
+
+  /** Has every node report once, with nothing completing. */
+  final void reportAll() {
+    for (int node : nodeOrder) {
+      beginReport(node);
+      tasks.startAll(node, starter);
+      endReport(node);
+    }
+  }
+
+  /** Runs until this many more containers have been through their whole life. */
+  final void allocate(int count) {
+    target += count;
+    for (int fruitless = 0; tasks.removed() < target; fruitless++) {
+      Audit.check(fruitless <= nodeOrder.length, "containers keep being granted");
+      int node = nodeOrder[turn];
+      turn = turn + 1 == nodeOrder.length ? 0 : turn + 1;
+      beginReport(node);
+      tasks.startAll(node, starter);
+      int ending = (tasks.count(node) + random.nextInt(LIFETIME_IN_REPORTS)) / LIFETIME_IN_REPORTS;
+      for (; ending > 0; ending--, fruitless = 0) {
+        completed(tasks.remove(node, random.nextInt(tasks.count(node))));
+      }
+      endReport(node);
+    }
+  }
+
+  /** Brings the cluster to its steady load. */
+  abstract void fill();
+
+  abstract void beginReport(int node);
+
+  abstract void started(long task);
+
+  abstract void completed(long task);
+
+  /** Lets the scheduler act on the report, and masters on what it did. */
+  abstract void endReport(int node);
+
+  /** Hands every grant made so far to {@link #tasks}, and every completion to its master. */
+  abstract void flush();
+
+  /** The virtual cores in use, by the scheduler's own books. */
+  abstract long usedVcores();
+
+  /** The containers still wanted, by the scheduler's books or the masters'. */
+  abstract long waiting();
+
+  /** Checks the last token signed. */
+  abstract void verifyToken();
+
+  /** Index steps so far, where the scheduler counts them. */
+  long steps() {
+    return 0;
+  }
+
+  @Override
+  public void close() {}
+}

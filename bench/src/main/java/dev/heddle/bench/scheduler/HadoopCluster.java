@@ -1,0 +1,278 @@
+package dev.heddle.bench.scheduler;
+
+import static dev.heddle.bench.scheduler.Workload.ASKS;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
+import org.apache.hadoop.net.NodeBase;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.api.records.ContainerState;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NodeId;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Priority;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.api.records.ResourceRequest;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.resourcemanager.placement.ApplicationPlacementContext;
+import org.apache.hadoop.yarn.server.resourcemanager.rmcontainer.AllocationExpirationInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.RMNodeImpl;
+import org.apache.hadoop.yarn.server.resourcemanager.rmnode.UpdatedContainerInfo;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.ContainerUpdates;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.QueueMetrics;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.CapacityScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.AppAttemptAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeAddedSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.NodeUpdateSchedulerEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler;
+import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
+import org.apache.hadoop.yarn.server.utils.BuilderUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of Hadoop's schedulers. Masters poll as often as nodes report, so one {@code allocate} call
+ * carries many asks and grants.
+ */
+final class HadoopCluster extends Cluster {
+  /**
+   * Hadoop grants only when a node reports, and a report that finds no ask is its dearest
+   * operation. So in the 90% state it has a small backlog, and a cap on grants per report holds the
+   * fill.
+   */
+  private static final double ARRIVAL_DEMAND = 1.05;
+
+  private static final int ARRIVAL_GRANTS_PER_REPORT = 4;
+
+  private static final class Node extends RMNodeImpl {
+    List<UpdatedContainerInfo> report = List.of();
+
+    Node(HadoopContext context, String host, String rack) {
+      super(
+          NodeId.newInstance(host, 8041),
+          context,
+          host,
+          8041,
+          8042,
+          new NodeBase(host, rack),
+          Resource.newInstance(Workload.NODE_MB, Workload.NODE_VCORES),
+          "");
+    }
+
+    @Override
+    public NodeState getState() {
+      return NodeState.RUNNING;
+    }
+
+    @Override
+    public List<UpdatedContainerInfo> pullContainerUpdates() {
+      return report;
+    }
+  }
+
+  private final AbstractYarnScheduler<?, ?> scheduler;
+  private final HadoopContext context;
+  private final List<Node> nodes = new ArrayList<>();
+  private final Map<NodeId, Integer> nodeIndexes = new HashMap<>();
+  private final List<ApplicationAttemptId> attempts = new ArrayList<>();
+  private final List<SchedulerRequestKey> keys = new ArrayList<>();
+  private final ContainerUpdates noUpdates = new ContainerUpdates();
+  private final int[] masterOrder;
+
+  /** Completions that their masters have yet to ask again for, by application and priority. */
+  private final int[] toAsk;
+
+  private List<ContainerStatus> launched = new ArrayList<>();
+  private List<ContainerStatus> finished = new ArrayList<>();
+  private long reports;
+  private long polls;
+  private @Nullable Container lastGrant;
+
+  HadoopCluster(Workload workload, boolean fair, boolean signed) throws IOException {
+    super(workload, ARRIVAL_DEMAND);
+    int grantsPerReport =
+        workload.pressure == Pressure.ARRIVAL ? ARRIVAL_GRANTS_PER_REPORT : Workload.NODE_VCORES;
+    YarnConfiguration conf =
+        fair
+            ? HadoopSettings.fair(workload, grantsPerReport)
+            : HadoopSettings.capacity(grantsPerReport);
+    scheduler = fair ? new FairScheduler() : new CapacityScheduler();
+    context = new HadoopContext(conf, scheduler, signed);
+    scheduler.setRMContext(context);
+    if (scheduler instanceof CapacityScheduler capacity) {
+      capacity.setConf(conf);
+    }
+    scheduler.init(conf);
+    scheduler.start();
+    for (int index = 0; index < workload.nodes; index++) {
+      addNode(index);
+    }
+    if (!fair) {
+      workload.capacitySettings().forEach(conf::set);
+      scheduler.reinitialize(conf, context);
+    }
+    for (int priority = 0; priority < ASKS; priority++) {
+      keys.add(SchedulerRequestKey.create(request(0, priority, 1)));
+    }
+    toAsk = demand.clone();
+    masterOrder = shuffled(workload.applications);
+    for (int application = 0; application < workload.applications; application++) {
+      addApplication(application, fair);
+    }
+    scheduler.update();
+  }
+
+  private void addNode(int index) {
+    Node node = new Node(context, Workload.host(index), Workload.rack(index));
+    nodes.add(node);
+    nodeIndexes.put(node.getNodeID(), index);
+    context.getRMNodes().put(node.getNodeID(), node);
+    scheduler.handle(new NodeAddedSchedulerEvent(node));
+  }
+
+  private void addApplication(int application, boolean fair) {
+    var id = ApplicationId.newInstance(Workload.CLUSTER_TIMESTAMP, application + 1);
+    var attempt = ApplicationAttemptId.newInstance(id, 1);
+    String queue = workload.leafOf(application).path();
+    String user = workload.userOf(application);
+    scheduler.handle(
+        new AppAddedSchedulerEvent(
+            user,
+            context.register(attempt, queue, user),
+            false,
+            Priority.newInstance(0),
+            fair ? new ApplicationPlacementContext(queue) : null));
+    Audit.check(scheduler.getSchedulerApplications().containsKey(id), "applications are accepted");
+    scheduler.handle(new AppAttemptAddedSchedulerEvent(attempt, false));
+    attempts.add(attempt);
+    poll(application);
+  }
+
+  @Override
+  void fill() {
+    int rounds = workload.pressure == Pressure.ARRIVAL ? LIFETIME_IN_REPORTS : 1;
+    for (int round = 0; round < rounds; round++) {
+      reportAll();
+    }
+    flush();
+  }
+
+  @Override
+  void beginReport(int node) {
+    launched = new ArrayList<>();
+    finished = new ArrayList<>();
+  }
+
+  @Override
+  void started(long task) {
+    ContainerId id = idOf(task);
+    launched.add(ContainerStatus.newInstance(id, ContainerState.RUNNING, "", 0));
+    // The node's state machine would do this.
+    context.getContainerAllocationExpirer().unregister(new AllocationExpirationInfo(id));
+  }
+
+  @Override
+  void completed(long task) {
+    finished.add(ContainerStatus.newInstance(idOf(task), ContainerState.COMPLETE, "", 0));
+    toAsk[Tasks.application(task) * ASKS + Tasks.priority(task)]++;
+  }
+
+  @Override
+  void endReport(int index) {
+    Node node = nodes.get(index);
+    node.report = List.of(new UpdatedContainerInfo(launched, finished, List.of()));
+    scheduler.handle(new NodeUpdateSchedulerEvent(node));
+    node.report = List.of();
+    for (reports++; polls < reports * attempts.size() / nodes.size(); polls++) {
+      poll(masterOrder[(int) (polls % masterOrder.length)]);
+    }
+  }
+
+  @Override
+  void flush() {
+    Arrays.stream(masterOrder).forEach(this::poll);
+  }
+
+  private void poll(int application) {
+    ApplicationAttemptId attempt = attempts.get(application);
+    List<ResourceRequest> requests = new ArrayList<>();
+    for (int priority = 0; priority < ASKS; priority++) {
+      int more = toAsk[application * ASKS + priority];
+      if (more > 0) {
+        // Counts are absolute. Reading the scheduler's own spares it the extras of a real master.
+        requests.add(request(application, priority, outstanding(attempt, priority) + more));
+        toAsk[application * ASKS + priority] = 0;
+      }
+    }
+    var answer = scheduler.allocate(attempt, requests, null, List.of(), null, null, noUpdates);
+    for (Container container : answer.getContainers()) {
+      int node = Objects.requireNonNull(nodeIndexes.get(container.getNodeId()));
+      int priority = container.getPriority().getPriority();
+      tasks.add(node, application, priority, container.getId().getContainerId());
+      lastGrant = container;
+    }
+  }
+
+  private int outstanding(ApplicationAttemptId attempt, int priority) {
+    return scheduler.getApplicationAttempt(attempt).getOutstandingAsksCount(keys.get(priority));
+  }
+
+  private ResourceRequest request(int application, int priority, int count) {
+    long[] size = workload.size(application, priority);
+    return ResourceRequest.newInstance(
+        Priority.newInstance(priority),
+        ResourceRequest.ANY,
+        Resource.newInstance(size[0], (int) size[1]),
+        count);
+  }
+
+  private ContainerId idOf(long task) {
+    return ContainerId.newContainerId(attempts.get(Tasks.application(task)), Tasks.sequence(task));
+  }
+
+  @Override
+  long usedVcores() {
+    return scheduler.getRootQueueMetrics().getAllocatedVirtualCores();
+  }
+
+  @Override
+  long waiting() {
+    return scheduler.getRootQueueMetrics().getPendingContainers();
+  }
+
+  @Override
+  void verifyToken() {
+    Container container = Objects.requireNonNull(lastGrant);
+    try {
+      var identifier = BuilderUtils.newContainerTokenIdentifier(container.getContainerToken());
+      byte[] password = context.getContainerTokenSecretManager().retrievePassword(identifier);
+      Audit.check(
+          identifier.getContainerID().equals(container.getId())
+              && ByteBuffer.wrap(password).equals(container.getContainerToken().getPassword()),
+          "a token names its container");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    scheduler.stop();
+    context.getContainerTokenSecretManager().stop();
+    context.getNMTokenSecretManager().stop();
+    QueueMetrics.clearQueueMetrics();
+    DefaultMetricsSystem.shutdown();
+  }
+}

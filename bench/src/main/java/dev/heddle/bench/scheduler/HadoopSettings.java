@@ -1,0 +1,75 @@
+package dev.heddle.bench.scheduler;
+
+import dev.heddle.bench.scheduler.Workload.Queue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** Hadoop's schedulers tuned for throughput, with every default that throttles them lifted. */
+final class HadoopSettings {
+  private static final String CAPACITY = "yarn.scheduler.capacity.";
+  private static final String FAIR = "yarn.scheduler.fair.";
+
+  private HadoopSettings() {}
+
+  static YarnConfiguration capacity(int grantsPerReport) {
+    YarnConfiguration conf = common();
+    conf.set(
+        CAPACITY + "resource-calculator",
+        "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
+    conf.setInt(CAPACITY + "maximum-applications", Integer.MAX_VALUE);
+    conf.setInt(CAPACITY + "maximum-am-resource-percent", 1);
+    conf.setInt(CAPACITY + "user-limit-factor", -1);
+    conf.setInt(CAPACITY + "node-locality-delay", -1);
+    conf.setBoolean(CAPACITY + "schedule-asynchronously.enable", false);
+    conf.setInt(CAPACITY + "per-node-heartbeat.maximum-container-assignments", grantsPerReport);
+    conf.setInt(CAPACITY + "per-node-heartbeat.maximum-offswitch-assignments", grantsPerReport);
+    // Adding a node visits every queue, so the real tree comes after the nodes.
+    conf.set(CAPACITY + "root.queues", "default");
+    conf.setInt(CAPACITY + "root.default.capacity", 100);
+    conf.set(CAPACITY + "root.default.state", "STOPPED");
+    return conf;
+  }
+
+  static YarnConfiguration fair(Workload workload, int grantsPerReport) throws IOException {
+    StringBuilder xml = new StringBuilder("<allocations>");
+    xml.append("<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>");
+    xml.append("<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>");
+    describe(workload, workload.root, xml);
+    Path file = Files.createTempFile("fair-scheduler", ".xml");
+    file.toFile().deleteOnExit();
+    Files.writeString(file, xml.append("</allocations>"));
+
+    YarnConfiguration conf = common();
+    conf.set(FAIR + "allocation.file", file.toString());
+    conf.setBoolean(FAIR + "assignmultiple", true);
+    conf.setBoolean(FAIR + "dynamic.max.assign", false);
+    conf.setInt(FAIR + "max.assign", grantsPerReport);
+    return conf;
+  }
+
+  private static YarnConfiguration common() {
+    YarnConfiguration conf = new YarnConfiguration();
+    conf.setInt(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, Workload.NODE_MB);
+    conf.setInt(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_VCORES, Workload.NODE_VCORES);
+    conf.setBoolean(YarnConfiguration.APPLICATION_HISTORY_SAVE_NON_AM_CONTAINER_META_INFO, false);
+    // The harness reports less often than once a second, which must not make nodes look silent.
+    conf.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 600_000);
+    return conf;
+  }
+
+  private static void describe(Workload workload, Queue queue, StringBuilder xml) {
+    xml.append("<queue name='%s'><weight>%d</weight>".formatted(queue.name(), queue.percent()));
+    xml.append("<schedulingPolicy>drf</schedulingPolicy>");
+    if (queue.maximum() < 1) {
+      double nodes = queue.maximum() * workload.nodes;
+      xml.append(
+          "<maxResources>%d mb, %d vcores</maxResources>"
+              .formatted(
+                  Math.round(nodes * Workload.NODE_MB), Math.round(nodes * Workload.NODE_VCORES)));
+    }
+    queue.children().forEach(child -> describe(workload, child, xml));
+    xml.append("</queue>");
+  }
+}

@@ -1,0 +1,81 @@
+package dev.heddle.bench.scheduler;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** One operation is one allocation: ask, grant, start and completion. */
+@State(Scope.Thread)
+@OutputTimeUnit(TimeUnit.SECONDS)
+@Warmup(iterations = 4, time = 3)
+@Measurement(iterations = 5, time = 3)
+@Fork(
+    value = 1,
+    jvmArgsAppend = {
+      "-Xms4g",
+      "-Xmx4g",
+      "-XX:+UseParallelGC",
+      "-XX:+AlwaysPreTouch",
+      "-XX:+UseTransparentHugePages",
+      "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"
+    })
+public class SchedulerBenchmark {
+  private static final int BATCH = 64;
+
+  @Param("HEDDLE")
+  public Contender contender = Contender.HEDDLE;
+
+  @Param("L")
+  public Scale scale = Scale.L;
+
+  @Param public Pressure pressure = Pressure.ARRIVAL;
+
+  @Param("false")
+  public boolean signed;
+
+  @SuppressWarnings("NullAway.Init")
+  private Cluster cluster;
+
+  /** Reported beside the rate. */
+  @State(Scope.Thread)
+  @AuxCounters(AuxCounters.Type.EVENTS)
+  public static class Counts {
+    public long steps;
+    public long grants;
+  }
+
+  @Setup
+  public void start() throws IOException {
+    cluster =
+        contender.start(
+            new Workload(scale.nodes, scale.queueDepth, scale.applications, pressure), signed);
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(BATCH)
+  public void allocate(Counts counts) {
+    counts.steps -= cluster.steps();
+    counts.grants -= cluster.tasks.added();
+    cluster.allocate(BATCH);
+    counts.steps += cluster.steps();
+    counts.grants += cluster.tasks.added();
+  }
+
+  @TearDown
+  public void audit() {
+    try (Cluster ending = cluster) {
+      System.out.printf("(audited, %.1f%% full) ", 100 * Audit.run(ending, signed));
+    }
+  }
+}

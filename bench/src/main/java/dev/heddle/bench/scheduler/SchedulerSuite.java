@@ -1,0 +1,115 @@
+package dev.heddle.bench.scheduler;
+
+import static dev.heddle.bench.scheduler.Contender.HADOOP_CAPACITY;
+import static dev.heddle.bench.scheduler.Contender.HADOOP_FAIR;
+import static dev.heddle.bench.scheduler.Contender.HEDDLE;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** {@code bench/run scheduler}. Each headline figure is taken from the state worse for Heddle. */
+public final class SchedulerSuite {
+  private final Map<String, Double> headlines = new LinkedHashMap<>();
+  private final Map<String, Double> details = new LinkedHashMap<>();
+  private final boolean quick;
+
+  private SchedulerSuite(boolean quick) {
+    this.quick = quick;
+  }
+
+  public static Map<String, Double> run(boolean quick) throws RunnerException {
+    if (Runtime.version().feature() > Contender.LAST_JDK_FOR_HADOOP) {
+      throw new RunnerException(
+          "Hadoop's schedulers do not start on this JDK; set JAVA_HOME to JDK 17 or 21");
+    }
+    SchedulerSuite suite = new SchedulerSuite(quick);
+    for (Pressure pressure : Pressure.values()) {
+      suite.measure(pressure);
+    }
+    suite.headlines.putAll(suite.details);
+    return suite.headlines;
+  }
+
+  private void measure(Pressure pressure) throws RunnerException {
+    compare("speedupL", Scale.L, pressure, false);
+    compare("speedupSignedL", Scale.L, pressure, true);
+    double stepsAtS = stepsPerGrant(compare("speedupS", Scale.S, pressure, false));
+    double stepsAtXl = stepsPerGrant(trial(HEDDLE, Scale.XL, pressure, false));
+    headlines.merge("stepsXLoverS", stepsAtXl / stepsAtS, Math::max);
+  }
+
+  /** Heddle runs between its peers, so that the machine's mood is as alike as can be. */
+  private RunResult compare(String name, Scale scale, Pressure pressure, boolean signed)
+      throws RunnerException {
+    double capacity = rate(trial(HADOOP_CAPACITY, scale, pressure, signed));
+    RunResult heddle = trial(HEDDLE, scale, pressure, signed);
+    double fair = rate(trial(HADOOP_FAIR, scale, pressure, signed));
+    headlines.merge(name, rate(heddle) / Math.max(capacity, fair), Math::min);
+    return heddle;
+  }
+
+  private RunResult trial(Contender contender, Scale scale, Pressure pressure, boolean signed)
+      throws RunnerException {
+    // Hadoop's compiled code settles much later than Heddle's.
+    int seconds = (contender == HEDDLE ? 1 : 2) * (quick ? 1 : 2);
+    RunResult result =
+        new Runner(
+                new OptionsBuilder()
+                    .include(SchedulerBenchmark.class.getName())
+                    .param("contender", contender.name())
+                    .param("scale", scale.name())
+                    .param("pressure", pressure.name())
+                    .param("signed", String.valueOf(signed))
+                    .warmupIterations(quick ? 3 : 4)
+                    .warmupTime(TimeValue.seconds(seconds))
+                    .measurementIterations(quick ? 3 : 5)
+                    .measurementTime(TimeValue.seconds(seconds))
+                    .addProfiler(GCProfiler.class)
+                    .shouldFailOnError(true)
+                    .verbosity(VerboseMode.SILENT)
+                    .build())
+            .runSingle();
+    record(contender, (signed ? "Signed" : "") + scale, pressure, result);
+    return result;
+  }
+
+  private void record(Contender contender, String size, Pressure pressure, RunResult result) {
+    String who =
+        switch (contender) {
+          case HEDDLE -> "heddle";
+          case HADOOP_CAPACITY -> "hadoopCapacity";
+          case HADOOP_FAIR -> "hadoopFair";
+        };
+    String where = size + (pressure == Pressure.ARRIVAL ? "Arrival" : "Backlog");
+    double bytes = secondary(result, "gc.alloc.rate.norm");
+    details.put(who + "PerSecond" + where, rate(result));
+    if (contender == HEDDLE) {
+      headlines.merge("allocationsPerSecond" + size, rate(result), Math::min);
+      headlines.merge("bytesPerAllocation", bytes, Math::max);
+      details.put("heddleStepsPerGrant" + where, stepsPerGrant(result));
+    } else {
+      details.merge("hadoopBytesPerAllocation", bytes, Math::min);
+    }
+    System.err.printf("%-15s %-15s %,12.0f/s %,10.2f B each%n", who, where, rate(result), bytes);
+  }
+
+  private static double rate(RunResult result) {
+    return result.getPrimaryResult().getScore();
+  }
+
+  private static double stepsPerGrant(RunResult result) {
+    return secondary(result, "steps") / secondary(result, "grants");
+  }
+
+  private static double secondary(RunResult result, String name) {
+    return Objects.requireNonNull(result.getSecondaryResults().get(name), name).getScore();
+  }
+}

@@ -1,0 +1,140 @@
+package dev.heddle.bench.scheduler;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The nodes, queues and demand that every scheduler is given. Shares are of the whole cluster. */
+final class Workload {
+  static final long CLUSTER_TIMESTAMP = 1_700_000_000_000L;
+  static final int NODE_MB = 128 * 1024;
+  static final int NODE_VCORES = 48;
+
+  /** Every application has one ask of each size, at priorities 0 to 4. */
+  static final int ASKS = 5;
+
+  static final double ARRIVAL_FILL = 0.9;
+
+  private static final int NODES_PER_RACK = 40;
+  private static final long[][] SIZES = {{1024, 1}, {2048, 1}, {4096, 1}, {6144, 2}, {8192, 4}};
+  private static final double MEAN_VCORES = 1.8;
+  private static final int[] PERCENT = {5, 5, 5, 5, 10, 10, 10, 15, 15, 20};
+
+  /**
+   * Under a backlog the last top-level queue wants this share, half its guarantee. The rest is
+   * spare, so the limits decide who gets it.
+   */
+  private static final double MODEST_DEMAND = 0.1;
+
+  /** One capacity running and two waiting. */
+  private static final double BACKLOG_DEMAND = 3;
+
+  /** A queue. Every second one may not pass its guarantee. */
+  record Queue(
+      String name,
+      String path,
+      int percent,
+      double guaranteed,
+      double maximum,
+      boolean modest,
+      List<Queue> children) {}
+
+  final int nodes;
+  final int applications;
+  final Pressure pressure;
+  final Queue root;
+  final List<Queue> leaves = new ArrayList<>();
+
+  Workload(int nodes, int queueDepth, int applications, Pressure pressure) {
+    this.nodes = nodes;
+    this.applications = applications;
+    this.pressure = pressure;
+    root = new Queue("root", "root", 100, 1, 1, false, new ArrayList<>());
+    grow(root, queueDepth);
+  }
+
+  /** Hadoop resolves a node's name when it signs a token, so the names are loopback literals. */
+  static String host(int node) {
+    return "127.%d.%d.%d".formatted(1 + node / 62_500, node / 250 % 250, 1 + node % 250);
+  }
+
+  static String rack(int node) {
+    return "/rack" + node / NODES_PER_RACK;
+  }
+
+  Queue leafOf(int application) {
+    return leaves.get(application % leaves.size());
+  }
+
+  String userOf(int application) {
+    return "user" + application % leaves.size();
+  }
+
+  /** Sizes rotate between a queue's applications, so that none is always served last. */
+  long[] size(int application, int priority) {
+    return SIZES[(priority + application / leaves.size()) % ASKS];
+  }
+
+  /** How many containers of each size an application keeps running or waiting. Not rounded. */
+  double demand(int application, double arrivalDemand) {
+    Queue leaf = leafOf(application);
+    double last = root.children.get(PERCENT.length - 1).guaranteed;
+    double factor = arrivalDemand;
+    if (pressure == Pressure.BACKLOG) {
+      factor = leaf.modest ? MODEST_DEMAND / last : (BACKLOG_DEMAND - MODEST_DEMAND) / (1 - last);
+    }
+    double containers = factor * leaf.guaranteed * nodes * NODE_VCORES / MEAN_VCORES;
+    return containers * leaves.size() / applications / ASKS;
+  }
+
+  /** The queue tree in the capacity scheduler's keys, which Heddle reads too. */
+  Map<String, String> capacitySettings() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    describe(root, settings);
+    return settings;
+  }
+
+  private static void describe(Queue queue, Map<String, String> settings) {
+    String prefix = "yarn.scheduler.capacity.";
+    if (queue.children.isEmpty()) {
+      settings.put(prefix + queue.path + ".ordering-policy", "fair");
+      return;
+    }
+    settings.put(
+        prefix + queue.path + ".queues",
+        queue.children.stream().map(Queue::name).collect(Collectors.joining(",")));
+    for (Queue child : queue.children) {
+      settings.put(prefix + child.path + ".capacity", String.valueOf(child.percent));
+      settings.put(
+          prefix + child.path + ".maximum-capacity",
+          String.valueOf(Math.max(child.percent, (float) (100 * child.maximum / queue.maximum))));
+      describe(child, settings);
+    }
+  }
+
+  private void grow(Queue parent, int levels) {
+    if (levels == 0) {
+      leaves.add(parent);
+      return;
+    }
+    boolean top = parent.path.equals("root");
+    for (int i = 0; i < PERCENT.length; i++) {
+      String name = (top ? "q" : parent.name) + i;
+      double guaranteed = parent.guaranteed * PERCENT[i] / 100;
+      boolean limited = pressure == Pressure.BACKLOG && i % 2 == 0;
+      Queue child =
+          new Queue(
+              name,
+              parent.path + "." + name,
+              PERCENT[i],
+              guaranteed,
+              limited ? guaranteed : parent.maximum,
+              parent.modest || (top && i == PERCENT.length - 1),
+              new ArrayList<>());
+      parent.children.add(child);
+      grow(child, levels - 1);
+    }
+  }
+}
