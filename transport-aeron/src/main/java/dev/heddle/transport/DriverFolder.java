@@ -112,8 +112,16 @@ public final class DriverFolder {
         return false;
       }
       long age = System.currentTimeMillis() - Files.getLastModifiedTime(folder).toMillis();
-      try (FileChannel file = FileChannel.open(folder.resolve(LOCK), CREATE, WRITE)) {
-        if (file.tryLock() == null || (file.size() == 0 && age < STARTING_MILLIS)) {
+      boolean mayBeStarting = age < STARTING_MILLIS;
+      // Making a missing lock file would stop another sweep from finishing its deletion.
+      if (Files.notExists(folder.resolve(LOCK))) {
+        if (!mayBeStarting) {
+          deleteTree(folder);
+        }
+        return !mayBeStarting;
+      }
+      try (FileChannel file = FileChannel.open(folder.resolve(LOCK), WRITE)) {
+        if (file.tryLock() == null || (file.size() == 0 && mayBeStarting)) {
           return false;
         }
         deleteTree(folder);

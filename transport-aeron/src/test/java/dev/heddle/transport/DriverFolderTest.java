@@ -10,6 +10,7 @@ import dev.heddle.transport.Rig.Node;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -77,5 +78,15 @@ class DriverFolderTest {
     daemon.destroyForcibly().waitFor();
     Hub.inProcess(KEYS).close();
     assertThat(foldersOf(daemon.pid())).isEmpty();
+  }
+
+  @Test
+  void aFolderWithNoLockIsLeftUntouchedUntilItIsOld() throws Exception {
+    Path folder = Files.createTempDirectory("heddle-aeron-0-");
+    DriverFolder.sweep();
+    assertThat(folder).isEmptyDirectory();
+    Files.setLastModifiedTime(folder, FileTime.fromMillis(0));
+    DriverFolder.sweep();
+    assertThat(folder).doesNotExist();
   }
 }
