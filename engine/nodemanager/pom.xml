@@ -19,5 +19,10 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-transport-aeron</artifactId>
     </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

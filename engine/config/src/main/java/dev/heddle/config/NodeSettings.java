@@ -1,6 +1,7 @@
 package dev.heddle.config;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +25,19 @@ public final class NodeSettings {
           "${yarn.nodemanager.hostname}:8042",
           "Where the node serves HTTP, to start and stop containers and to show their logs.");
 
+  public static final Setting<Address> RELAY_ADDRESS =
+      GROUP.declare(
+          "heddle.nodemanager.relay.address",
+          ValueType.address(0),
+          "127.0.0.1:0",
+          "Where this node's ApplicationMasters reach it, and through it the ResourceManager (TCP).");
+
   public static final Setting<List<Path>> LOCAL_DIRS =
       GROUP.declare(
           "yarn.nodemanager.local-dirs",
           ValueType.path().nonEmptyList(),
           "${hadoop.tmp.dir}/nm-local-dir",
-          "The folders that hold containers' files.");
+          "The folders that hold containers' files. The first also holds the node's own state.");
 
   public static final Setting<List<Path>> LOG_DIRS =
       GROUP.declare(
@@ -38,12 +46,33 @@ public final class NodeSettings {
           "${hadoop.tmp.dir}/userlogs",
           "The folders that hold containers' output.");
 
+  public static final Setting<Long> LOG_RETAIN_SECONDS =
+      GROUP.declare(
+          "yarn.nodemanager.log.retain-seconds",
+          ValueType.longInteger(0),
+          "10800",
+          "How long containers' output is kept after their application has ended.");
+
+  public static final Setting<List<String>> ENV_WHITELIST =
+      GROUP.declare(
+          "yarn.nodemanager.env-whitelist",
+          ValueType.text().list(),
+          "PATH,HOME,LANG,LC_ALL,TZ,JAVA_HOME",
+          "The NodeManager's variables that containers inherit; never those that start with `HEDDLE_`.");
+
+  public static final Setting<Duration> KILL_DELAY =
+      GROUP.declare(
+          "yarn.nodemanager.sleep-delay-before-sigkill.ms",
+          ValueType.millis(0),
+          "250",
+          "How long a container's processes have between SIGTERM and SIGKILL.");
+
   public static final Setting<Optional<Integer>> MEMORY_MB =
       GROUP.declare(
           "yarn.nodemanager.resource.memory-mb",
           ValueType.detectable(),
           "-1",
-          "The memory that the node offers to containers; -1 detects it.");
+          "The memory that the node offers to containers; -1 for 80% of the machine's.");
 
   public static final Setting<Optional<Integer>> VCORES =
       GROUP.declare(

@@ -7,6 +7,7 @@ import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.eclipse.jetty.util.Fields;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,15 @@ public final class Call {
   private final Fields query;
   private final byte[] body;
   private final @Nullable AttemptId attempt;
+  private final Executor executor;
 
-  Call(Map<String, String> pathValues, Fields query, byte[] body, @Nullable AttemptId attempt) {
+  Call(
+      Map<String, String> pathValues,
+      Fields query,
+      byte[] body,
+      @Nullable AttemptId attempt,
+      Executor executor) {
+    this.executor = executor;
     this.pathValues = pathValues;
     this.query = query;
     this.body = body;
@@ -51,6 +59,11 @@ public final class Call {
   /** Whose credential came with the call; null for the cluster's operator. */
   public @Nullable AttemptId attempt() {
     return attempt;
+  }
+
+  /** The server's threads, on which to build a late reply so that an agent's thread does not. */
+  public Executor executor() {
+    return executor;
   }
 
   /** Throws unless the caller is the operator or that attempt. */

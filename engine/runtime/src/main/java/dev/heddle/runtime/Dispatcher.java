@@ -94,7 +94,11 @@ final class Dispatcher extends Handler.Abstract {
       }
       Fields query = Request.extractQueryParameters(request);
       return BodyReader.read(request)
-          .thenCompose(body -> route.handler().apply(new Call(values, query, body, attempt)));
+          .thenCompose(
+              body ->
+                  route
+                      .handler()
+                      .apply(new Call(values, query, body, attempt, request.getContext())));
     }
     if (allowed.isEmpty()) {
       throw new HeddleException(Kind.NOT_FOUND, "there is no route " + Printable.quote(path));

@@ -8,7 +8,6 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,16 +62,16 @@ public final class NodeCaller {
                 JsonObject.of("id", container.id())
                     .put("token", container.token())
                     .put("launch", SubmissionJson.write(launch))));
-    return http.post(NodeJson.START, JsonObject.of("containers", items), NodeCaller::readOutcome);
+    return http.post(NodeJson.START, JsonObject.of("containers", items), NodeJson::readOutcome);
   }
 
   public Outcome statuses(List<ContainerId> ids) {
-    return http.post(NodeJson.STATUS, JsonObject.of("ids", ids), NodeCaller::readOutcome);
+    return http.post(NodeJson.STATUS, JsonObject.of("ids", ids), NodeJson::readOutcome);
   }
 
   /** Begins to stop containers, and does not wait for them to end. */
   public Outcome stop(List<ContainerId> ids) {
-    return http.post(NodeJson.STOP, JsonObject.of("ids", ids), NodeCaller::readOutcome);
+    return http.post(NodeJson.STOP, JsonObject.of("ids", ids), NodeJson::readOutcome);
   }
 
   /**
@@ -85,13 +84,5 @@ public final class NodeCaller {
         JsonObject.of("logs", cursors.stream().map(NodeJson::write).toList())
             .put("waitMs", wait.toMillis());
     return http.post(NodeJson.LOGS, body, json -> json.objects("logs", NodeJson::readChunk));
-  }
-
-  private static Outcome readOutcome(JsonObject json) {
-    Map<ContainerId, HeddleException> refused = new LinkedHashMap<>();
-    for (JsonObject item : json.objects("refused")) {
-      refused.put(ContainerId.parse(item.string("id")), ErrorJson.read(item));
-    }
-    return new Outcome(json.objects("containers", NodeJson::readStatus), refused);
   }
 }

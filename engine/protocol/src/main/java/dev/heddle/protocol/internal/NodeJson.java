@@ -4,6 +4,12 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.internal.NodeCaller.Outcome;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The NodeManager's routes, and the JSON that both ends of them share. */
 public final class NodeJson {
@@ -35,6 +41,21 @@ public final class NodeJson {
 
   public static JsonObject write(LogChunk chunk) {
     return write(chunk.next()).put("state", chunk.state()).put("data", chunk.data());
+  }
+
+  public static JsonObject write(Outcome outcome) {
+    List<JsonObject> refused = new ArrayList<>();
+    outcome.refused().forEach((id, why) -> refused.add(ErrorJson.write(why).put("id", id)));
+    return JsonObject.of("containers", outcome.statuses().stream().map(NodeJson::write).toList())
+        .put("refused", refused);
+  }
+
+  static Outcome readOutcome(JsonObject json) {
+    Map<ContainerId, HeddleException> refused = new LinkedHashMap<>();
+    for (JsonObject item : json.objects("refused")) {
+      refused.put(ContainerId.parse(item.string("id")), ErrorJson.read(item));
+    }
+    return new Outcome(json.objects("containers", NodeJson::readStatus), refused);
   }
 
   public static ContainerStatus readStatus(JsonObject json) {

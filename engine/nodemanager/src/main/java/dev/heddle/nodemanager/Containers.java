@@ -1,0 +1,209 @@
+package dev.heddle.nodemanager;
+
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerState;
+import dev.heddle.protocol.ContainerStatus;
+import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The node's containers and applications. Only the agent's thread touches it. */
+final class Containers {
+  private static final Logger log = LoggerFactory.getLogger(Containers.class);
+
+  /** How many ended containers can still be asked about. */
+  private static final int MAX_ENDED = 10_000;
+
+  private static final class Application {
+    final Set<Launch> running = new HashSet<>();
+    boolean ended;
+  }
+
+  private final Mailbox mailbox;
+  private final ResourceManagerLink link;
+  private final Launcher launcher;
+  private final SpentIds spent;
+  private final Janitor janitor;
+  private final LogReader logs;
+  private final Map<ContainerId, Launch> running = new LinkedHashMap<>();
+  private final Map<ContainerId, ContainerStatus> ended = new LinkedHashMap<>();
+  private final Map<ApplicationId, Application> applications = new HashMap<>();
+  private final List<Runnable> onceEmpty = new ArrayList<>();
+
+  Containers(
+      Mailbox mailbox,
+      ResourceManagerLink link,
+      Launcher launcher,
+      SpentIds spent,
+      Janitor janitor,
+      LogReader logs) {
+    this.mailbox = mailbox;
+    this.link = link;
+    this.launcher = launcher;
+    this.spent = spent;
+    this.janitor = janitor;
+    this.logs = logs;
+  }
+
+  Collection<Launch> running() {
+    return running.values();
+  }
+
+  /** Starts a container whose token is genuine, or throws why not. */
+  ContainerStatus start(Launch launch) {
+    ContainerId id = launch.id();
+    long now = link.resourceManagerTime();
+    if (launch.token().expiry() < now) {
+      throw new HeddleException(
+          Kind.FORBIDDEN,
+          "the token of "
+              + id
+              + " expired at "
+              + Instant.ofEpochMilli(launch.token().expiry())
+              + ", and the ResourceManager's time is "
+              + Instant.ofEpochMilli(now));
+    }
+    if (spent.contains(id.applicationId())) {
+      throw new HeddleException(Kind.CONFLICT, id + " cannot start, as its application has ended");
+    }
+    if (spent.contains(id) || running.containsKey(id)) {
+      throw new HeddleException(
+          Kind.CONFLICT,
+          id + " has already been started or taken back, and an id starts at most once");
+    }
+    spent.add(launch.token(), now);
+    running.put(id, launch);
+    applications
+        .computeIfAbsent(id.applicationId(), unused -> new Application())
+        .running
+        .add(launch);
+    logs.containerStarted(id);
+    launcher.launch(launch, status -> mailbox.post(() -> onEnd(launch, status)));
+    link.reportStarted(id);
+    log.debug("Starting {}", id);
+    return status(id);
+  }
+
+  ContainerStatus status(ContainerId id) {
+    ContainerStatus status =
+        running.containsKey(id)
+            ? ContainerStatus.builder(id, ContainerState.RUNNING).build()
+            : ended.get(id);
+    if (status == null) {
+      throw new HeddleException(Kind.NOT_FOUND, id + " is not known on this node");
+    }
+    return status;
+  }
+
+  /** Stops a container for a client, who cannot vouch that one not started here is this node's. */
+  ContainerStatus stopForClient(ContainerId id) {
+    Launch launch = running.get(id);
+    if (launch != null) {
+      launch.stop(ExitStatus.KILLED_BY_APPMASTER, "Container killed by the ApplicationMaster.");
+    }
+    return status(id);
+  }
+
+  /**
+   * Obeys the ResourceManager, which frees the capacity only on a report, so there always is one.
+   */
+  void stop(ContainerId id, int exitStatus, String reason) {
+    Launch launch = running.get(id);
+    if (launch != null) {
+      launch.stop(exitStatus, reason);
+      return;
+    }
+    ContainerStatus status = ended.get(id);
+    if (status == null) {
+      status = ContainerStatus.completed(id, exitStatus, Diagnostics.shorten(reason));
+      spent.add(id, link.resourceManagerTime());
+      remember(status);
+    }
+    link.reportEnded(status, new byte[0]);
+  }
+
+  void endApplication(ApplicationId id) {
+    spent.add(id, link.resourceManagerTime());
+    clear(
+        id,
+        ExitStatus.KILLED_AFTER_APP_COMPLETION,
+        "Container killed because its application ended.");
+  }
+
+  /** Removes the files of applications that have no container here. */
+  void clearIdleApplications() {
+    for (ApplicationId id : List.copyOf(applications.keySet())) {
+      if (Objects.requireNonNull(applications.get(id)).running.isEmpty()) {
+        remove(id);
+      }
+    }
+  }
+
+  /** Kills and deletes everything, then runs {@code next}. Nothing may be started meanwhile. */
+  void clearAll(String reason, Runnable next) {
+    for (ApplicationId id : List.copyOf(applications.keySet())) {
+      clear(id, ExitStatus.ABORTED, reason);
+    }
+    onceEmpty.add(next);
+    checkEmpty();
+  }
+
+  private void clear(ApplicationId id, int exitStatus, String reason) {
+    Application application = applications.get(id);
+    if (application != null) {
+      application.ended = true;
+      application.running.forEach(launch -> launch.stop(exitStatus, reason));
+      if (application.running.isEmpty()) {
+        remove(id);
+      }
+    }
+  }
+
+  private void onEnd(Launch launch, ContainerStatus status) {
+    ContainerId id = launch.id();
+    log.debug("{} ended with status {}", id, status.exitStatus());
+    running.remove(id);
+    remember(status);
+    logs.containerEnded(id);
+    link.reportEnded(status, launch.tokenBytes());
+    janitor.removeContainer(id);
+    Application application = Objects.requireNonNull(applications.get(id.applicationId()));
+    application.running.remove(launch);
+    if (application.ended && application.running.isEmpty()) {
+      remove(id.applicationId());
+    }
+    checkEmpty();
+  }
+
+  private void remove(ApplicationId id) {
+    applications.remove(id);
+    janitor.removeApplication(id);
+  }
+
+  private void remember(ContainerStatus status) {
+    ended.put(status.containerId(), status);
+    if (ended.size() > MAX_ENDED) {
+      ended.remove(ended.keySet().iterator().next());
+    }
+  }
+
+  private void checkEmpty() {
+    if (running.isEmpty()) {
+      onceEmpty.forEach(next -> janitor.run(() -> mailbox.post(next)));
+      onceEmpty.clear();
+    }
+  }
+}

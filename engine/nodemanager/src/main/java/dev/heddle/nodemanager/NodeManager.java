@@ -1,0 +1,187 @@
+package dev.heddle.nodemanager;
+
+import dev.heddle.config.ClusterSettings;
+import dev.heddle.config.Config;
+import dev.heddle.config.NodeSettings;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
+import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.runtime.AgentThread;
+import dev.heddle.runtime.BindRule;
+import dev.heddle.runtime.HttpService;
+import dev.heddle.runtime.StartException;
+import dev.heddle.transport.Hub;
+import dev.heddle.transport.SenderId;
+import dev.heddle.transport.SenderKey;
+import dev.heddle.transport.Uplink;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running NodeManager. Its threads are daemons, so the caller keeps the process alive. */
+public final class NodeManager implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(NodeManager.class);
+
+  /** How to close what has been opened, the latest first. */
+  private final Deque<Runnable> closers;
+
+  private final NodeId id;
+  private final InetSocketAddress relayAddress;
+  private final Resource capacity;
+  private final NodeAgent agent;
+
+  private NodeManager(
+      Config config,
+      ClusterKeys keys,
+      Clock clock,
+      Function<SenderKey, Uplink> connector,
+      Deque<Runnable> closers) {
+    this.closers = closers;
+    Supervisor supervisor = Supervisor.locate();
+    capacity = NodeCapacity.of(config, NodeCapacity.hardware(), log::warn);
+    InetSocketAddress relay = BindRule.resolve(config, NodeSettings.RELAY_ADDRESS, keys);
+    HttpService http = HttpService.bind("nm-http", config, NodeSettings.HTTP_ADDRESS, keys);
+    closers.push(http::close);
+    id = new NodeId(hostName(config), http.address().port());
+
+    NodeFolders folders = NodeFolders.claim(config);
+    closers.push(folders::close);
+    Reaper reaper = new Reaper(config.get(NodeSettings.KILL_DELAY));
+    closers.push(AgentThread.start("nm-reaper", reaper)::close);
+    Leftovers.remove(folders, reaper, clock);
+    SpentIds spent =
+        SpentIds.open(folders.spentIds(), config.get(ClusterSettings.CONTAINER_ALLOCATION_EXPIRY));
+    closers.push(spent::close);
+    Janitor janitor = new Janitor(folders, config.get(NodeSettings.LOG_RETAIN_SECONDS), clock);
+    closers.push(janitor::close);
+
+    int keyId = ClusterKeys.FIRST_KEY_ID;
+    Uplink uplink =
+        connector.apply(
+            new SenderKey(SenderId.node(id.host(), id.port()), keyId, keys.nodeLinkKey(keyId)));
+    closers.push(uplink::close);
+    relayAddress = uplink.openRelay(relay);
+
+    Environment environment =
+        new Environment(id, relayAddress, config.get(NodeSettings.ENV_WHITELIST), System.getenv());
+    Launcher launcher = new Launcher(folders, environment, supervisor, reaper);
+    closers.push(launcher::close);
+    LogReader logs = new LogReader(folders);
+    closers.push(logs::close);
+    Mailbox mailbox = new Mailbox(uplink::wakeup);
+    ResourceManagerLink link = new ResourceManagerLink(uplink, id, capacity, clock);
+    agent =
+        new NodeAgent(
+            uplink, link, mailbox, new Containers(mailbox, link, launcher, spent, janitor, logs));
+    closers.push(AgentThread.start("nm-agent", agent)::close);
+    closers.push(agent::stopContainersAndWait);
+
+    http.serve(new NodeRoutes(id, keys, agent, logs).router(), id.host());
+    log.info("NodeManager {} offers {}", id, capacity);
+  }
+
+  /**
+   * Starts a node that reaches the ResourceManager over UDP. It returns without waiting for that,
+   * and keeps trying for as long as the ResourceManager is away.
+   *
+   * @param clock the node's wall clock, which need not agree with the ResourceManager's
+   * @throws StartException or a {@code ConfigException} or {@code TransportException}, with one
+   *     line for the user and nothing left open
+   */
+  public static NodeManager start(Config config, ClusterKeys keys, Clock clock) {
+    InetSocketAddress hub = config.get(ClusterSettings.RM_AERON_ADDRESS).resolve();
+    return open(config, keys, clock, key -> Uplink.connect(hub, key));
+  }
+
+  /** Like {@link #start}, but on the driver of an in-process hub, which must outlive the node. */
+  public static NodeManager startInProcess(Config config, ClusterKeys keys, Clock clock, Hub hub) {
+    return open(config, keys, clock, key -> Uplink.inProcess(hub, key));
+  }
+
+  /**
+   * Kills the containers that a dead NodeManager with these settings left, and removes their
+   * working folders. Starting a node does the same.
+   *
+   * @return how many containers were left
+   * @throws StartException if a NodeManager still runs on those folders
+   */
+  public static int cleanUp(Config config) {
+    if (!NodeFolders.wereUsed(config)) {
+      return 0;
+    }
+    Reaper reaper = new Reaper(config.get(NodeSettings.KILL_DELAY));
+    AgentThread thread = AgentThread.start("nm-reaper", reaper);
+    try (thread;
+        NodeFolders folders = NodeFolders.claim(config)) {
+      return Leftovers.remove(folders, reaper, Clock.systemUTC());
+    }
+  }
+
+  private static NodeManager open(
+      Config config, ClusterKeys keys, Clock clock, Function<SenderKey, Uplink> connector) {
+    Deque<Runnable> closers = new ArrayDeque<>();
+    try {
+      return new NodeManager(config, keys, clock, connector, closers);
+    } catch (RuntimeException e) {
+      closers.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  /** The node's name, which is also its HTTP address. */
+  public NodeId id() {
+    return id;
+  }
+
+  public Resource capacity() {
+    return capacity;
+  }
+
+  /** Where ApplicationMasters on this machine reach the ResourceManager. */
+  public InetSocketAddress relayAddress() {
+    return relayAddress;
+  }
+
+  /**
+   * Waits until the ResourceManager has first accepted the node.
+   *
+   * @throws StartException saying why it has not, after the timeout; the node keeps trying
+   */
+  public void awaitRegistered(Duration timeout) throws InterruptedException {
+    agent.awaitRegistered(timeout);
+  }
+
+  /**
+   * Kills the containers, leaves the cluster and removes the working folders. Only logs and the
+   * list of spent ids stay on disk.
+   */
+  @Override
+  public synchronized void close() {
+    while (!closers.isEmpty()) {
+      closers.pop().run();
+    }
+  }
+
+  private static String hostName(Config config) {
+    String host =
+        config.isSet(NodeSettings.HOSTNAME)
+            ? config.get(NodeSettings.HOSTNAME)
+            : config.get(NodeSettings.HTTP_ADDRESS).host();
+    if (!host.equals("0.0.0.0") && !host.equals("::")) {
+      return host;
+    }
+    try {
+      return InetAddress.getLocalHost().getCanonicalHostName();
+    } catch (UnknownHostException e) {
+      throw new StartException(
+          "this machine's own name does not resolve; set " + NodeSettings.HOSTNAME.key(), e);
+    }
+  }
+}

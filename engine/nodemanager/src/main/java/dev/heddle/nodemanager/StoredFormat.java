@@ -1,0 +1,41 @@
+package dev.heddle.nodemanager;
+
+import dev.heddle.runtime.StartException;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A file of lines in the node's state folder, whose first line names its format and version. */
+record StoredFormat(String name, int version) {
+  String header() {
+    return name + " " + version;
+  }
+
+  /** The lines after the header; none if the file is absent, or was cut short within its header. */
+  List<String> readLines(Path file) {
+    List<String> lines;
+    try {
+      lines = Files.readAllLines(file, StandardCharsets.ISO_8859_1);
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw new StartException("cannot read " + file + ": " + FileTrees.reason(e), e);
+    }
+    if (lines.isEmpty() || (lines.size() == 1 && header().startsWith(lines.get(0)))) {
+      return List.of();
+    }
+    if (lines.get(0).equals(header())) {
+      return lines.subList(1, lines.size());
+    }
+    throw new StartException(
+        lines.get(0).matches(name + " [0-9]+")
+            ? file
+                + " was written by a newer release of Heddle ("
+                + lines.get(0)
+                + "); run that release, or remove the file"
+            : file + " is damaged, for it does not start with '" + header() + "'; remove it");
+  }
+}
