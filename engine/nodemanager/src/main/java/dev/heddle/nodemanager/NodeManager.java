@@ -10,6 +10,7 @@ import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.BindRule;
 import dev.heddle.runtime.HttpService;
 import dev.heddle.runtime.StartException;
+import dev.heddle.transport.DriverFolder;
 import dev.heddle.transport.Hub;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.SenderKey;
@@ -107,12 +108,13 @@ public final class NodeManager implements AutoCloseable {
 
   /**
    * Kills the containers that a dead NodeManager with these settings left, and removes their
-   * working folders. Starting a node does the same.
+   * working folders and its shared memory. Starting a node does the same.
    *
    * @return how many containers were left
    * @throws StartException if a NodeManager still runs on those folders
    */
   public static int cleanUp(Config config) {
+    DriverFolder.sweep();
     if (!NodeFolders.wereUsed(config)) {
       return 0;
     }
