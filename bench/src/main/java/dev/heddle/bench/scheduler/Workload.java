@@ -109,7 +109,7 @@ final class Workload {
       settings.put(prefix + child.path + ".capacity", String.valueOf(child.percent));
       settings.put(
           prefix + child.path + ".maximum-capacity",
-          String.valueOf(Math.max(child.percent, (float) (100 * child.maximum / queue.maximum))));
+          String.valueOf((float) (100 * child.maximum / queue.maximum)));
       describe(child, settings);
     }
   }
