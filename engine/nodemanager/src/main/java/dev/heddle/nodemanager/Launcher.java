@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -40,6 +42,10 @@ final class Launcher implements AutoCloseable {
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(),
           Halt.threads("nm-launcher"));
+
+  /** {@link Process#onExit} needs the common pool, which a host application may keep busy. */
+  private final ExecutorService exitWatchers =
+      Executors.newCachedThreadPool(Halt.threads("nm-exit"));
 
   Launcher(NodeFolders folders, Environment environment, Supervisor supervisor, Reaper reaper) {
     this.folders = folders;
@@ -113,7 +119,11 @@ final class Launcher implements AutoCloseable {
           killed.set(process.isAlive());
           reaper.end(tree);
         });
-    when(process.onExit(), () -> reaper.end(tree));
+    exitWatchers.execute(
+        () -> {
+          awaitExit(process);
+          reaper.end(tree);
+        });
     when(
         tree.gone(),
         () -> {
@@ -123,6 +133,14 @@ final class Launcher implements AutoCloseable {
                   : Diagnostics.ofExit(launch.id(), process.exitValue(), logFolder);
           onEnd.accept(Diagnostics.withSurvivors(status, tree.gone().join()));
         });
+  }
+
+  private static void awaitExit(Process process) {
+    try {
+      process.waitFor();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("nothing interrupts an exit watcher", e);
+    }
   }
 
   private static void when(CompletableFuture<?> event, Runnable action) {
@@ -163,5 +181,6 @@ final class Launcher implements AutoCloseable {
   @Override
   public void close() {
     threads.shutdown();
+    exitWatchers.shutdown();
   }
 }

@@ -32,6 +32,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +50,20 @@ class LaunchTest extends NodeFixture {
     assertThat(manager.started).containsExactly(id);
     assertThat(manager.heartbeats).hasValue(0);
     assertThat(caller().statuses(List.of(id)).only()).isEqualTo(end(id));
+  }
+
+  @Test
+  void anExitIsReportedWhileTheCommonPoolIsBusy() {
+    Semaphore gate = new Semaphore(0);
+    int workers = ForkJoinPool.getCommonPoolParallelism();
+    try {
+      for (int i = 0; i < workers; i++) {
+        ForkJoinPool.commonPool().execute(gate::acquireUninterruptibly);
+      }
+      assertThat(output(shell("sleep 0.1; echo done"))).isEqualTo("done\n");
+    } finally {
+      gate.release(workers);
+    }
   }
 
   @Test
