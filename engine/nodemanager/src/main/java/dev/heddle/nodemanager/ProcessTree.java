@@ -1,5 +1,7 @@
 package dev.heddle.nodemanager;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -57,8 +59,12 @@ final class ProcessTree {
     return supervisor != null && supervisor.isAlive();
   }
 
-  /** The pids that belong to the container. Only the reaper's thread calls this. */
-  Set<Integer> members(List<ProcessTable.Entry> processes) {
+  /**
+   * The pids that belong to the container, oldest first: a parent that is signalled after its child
+   * may take the child's death for an ordinary end, and move on. Only the reaper's thread calls
+   * this.
+   */
+  List<Integer> members(List<ProcessTable.Entry> processes) {
     Set<Integer> members = new HashSet<>();
     boolean ownsSession = supervisor != null;
     for (boolean grew = true; grew; ) {
@@ -78,6 +84,10 @@ final class ProcessTree {
         }
       }
     }
-    return members;
+    List<Integer> ordered = new ArrayList<>(members);
+    ordered.sort(
+        Comparator.<Integer>comparingLong(pid -> known.getOrDefault(pid, 0L))
+            .thenComparingInt(pid -> pid));
+    return ordered;
   }
 }

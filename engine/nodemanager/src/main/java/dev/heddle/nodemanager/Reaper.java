@@ -105,7 +105,7 @@ final class Reaper implements AgentThread.Agent {
   private boolean advance(
       ProcessTree tree, Ending ending, boolean supervised, List<ProcessTable.Entry> processes) {
     long now = System.nanoTime();
-    Set<Integer> members = tree.members(processes);
+    List<Integer> members = tree.members(processes);
     if (members.isEmpty() && !supervised) {
       boolean inDoubt = now - ending.began < DOUBT_NANOS && mayHide(tree, processes);
       return !inDoubt && tree.gone().complete(0);
@@ -116,7 +116,7 @@ final class Reaper implements AgentThread.Agent {
       return tree.gone().complete(members.size());
     }
     if (overdue < SUPERVISOR_NANOS) {
-      members.remove(tree.supervisorPid());
+      members.remove(Integer.valueOf(tree.supervisorPid()));
     }
     // Only once, or it would also hit what a handler of the signal runs to clean up.
     if (!ending.terminated && !members.isEmpty()) {

@@ -68,6 +68,18 @@ class StopTest extends NodeFixture {
   }
 
   @Test
+  void parentsAreSignalledBeforeTheirChildren() {
+    List<ProcessTable.Entry> processes =
+        List.of(
+            new ProcessTable.Entry(3, 32000, 31999, 8, "", false),
+            new ProcessTable.Entry(32000, 31999, 31999, 7, "", false),
+            new ProcessTable.Entry(31999, 1, 31999, 7, "mine", false),
+            new ProcessTable.Entry(4, 1, 4, 8, "other", false));
+    assertThat(ProcessTree.leftOver("mine", 31999).members(processes))
+        .containsExactly(31999, 32000, 3);
+  }
+
+  @Test
   void aCommandThatSignalsItsSupervisorStillEnds() throws InterruptedException {
     startNode();
     assertThat(end(start(shell("trap '' TERM; kill 0; exit 7"))).exitStatus()).isEqualTo(7);
