@@ -4,6 +4,7 @@ import dev.heddle.config.Address;
 import dev.heddle.config.Config;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.internal.ClusterKeys;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -108,7 +109,9 @@ public final class HttpService implements AutoCloseable {
   /** Drops every connection, and frees the port. */
   @Override
   public void close() {
-    try {
+    // With no acceptor thread, Jetty leaves the socket to its selector, which runs only once
+    // serving.
+    try (Closeable socket = (Closeable) connector.getTransport()) {
       server.stop();
     } catch (Exception e) {
       LoggerFactory.getLogger(HttpService.class)

@@ -149,6 +149,17 @@ class HttpServiceTest {
   }
 
   @Test
+  void closingFreesThePortThoughItNeverServed() {
+    HttpService unused =
+        HttpService.bind("first", config("127.0.0.1:0"), ClusterSettings.RM_HTTP_ADDRESS, SECRET);
+    unused.close();
+    service =
+        HttpService.bind(
+            "second", config(unused.address().toString()), ClusterSettings.RM_HTTP_ADDRESS, SECRET);
+    assertThat(service.address()).isEqualTo(unused.address());
+  }
+
+  @Test
   void waitingAndStalledCallsHoldNoThread() throws IOException {
     serve(ClusterKeys.withoutSecret());
     List<Socket> sockets = new ArrayList<>();
