@@ -50,12 +50,40 @@ public final class ClusterSettings {
           "2",
           "How many times an application's ApplicationMaster may be tried.");
 
+  public static final Setting<Optional<Integer>> AM_GLOBAL_MAX_ATTEMPTS =
+      GROUP.declare(
+          "yarn.resourcemanager.am.global.max-attempts",
+          ValueType.integer(1).optional(),
+          "",
+          "The most attempts that a submission may ask for; if unset, the value of the key above.");
+
+  public static final Setting<Duration> AM_SUSPECT_NODE_TIMEOUT =
+      GROUP.declare(
+          "heddle.resourcemanager.am.suspect-node-timeout-ms",
+          ValueType.millis(1),
+          "10000",
+          "How long an ApplicationMaster may stay silent on a node that has missed two reports, before a new attempt that does not count replaces it.");
+
+  public static final Setting<Duration> AM_FINISH_GRACE =
+      GROUP.declare(
+          "heddle.resourcemanager.am.finish-grace-ms",
+          ValueType.millis(0),
+          "10000",
+          "How long an ApplicationMaster may run on after it has unregistered.");
+
   public static final Setting<Integer> MAX_COMPLETED_APPLICATIONS =
       GROUP.declare(
           "yarn.resourcemanager.max-completed-applications",
           ValueType.integer(0),
           "1000",
           "How many finished applications the ResourceManager remembers.");
+
+  public static final Setting<Integer> MAX_COMPLETED_CONTAINERS =
+      GROUP.declare(
+          "heddle.resourcemanager.max-completed-containers-per-application",
+          ValueType.integer(0),
+          "200000",
+          "How many of an application's finished containers the ResourceManager remembers, besides its ApplicationMasters'.");
 
   public static final Setting<Duration> NM_HEARTBEAT_INTERVAL =
       GROUP.declare(

@@ -1,38 +1,155 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.config.Address;
+import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.ConfigException;
+import dev.heddle.config.LoadedPolicy;
 import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.runtime.AgentThread;
+import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.HttpService;
+import dev.heddle.runtime.StartException;
 import dev.heddle.transport.Hub;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A running ResourceManager. Its threads are daemons. */
-@SuppressWarnings("DoNotCallSuggester")
-public interface ResourceManager extends AutoCloseable {
-  /** Starts one that nodes reach over UDP, and returns once it serves. Any port may be 0. */
-  static ResourceManager start(Config config, ClusterKeys keys) {
-    throw new UnsupportedOperationException();
+/** A running ResourceManager. Its threads are daemons, and a bug in one halts the process. */
+public final class ResourceManager implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(ResourceManager.class);
+
+  /** In the order of closing. */
+  private final Deque<Runnable> parts;
+
+  private final Doors doors;
+  private final Address httpAddress;
+  private final List<String> warnings;
+
+  private ResourceManager(
+      Config config, ClusterKeys keys, boolean inProcess, Ledger ledger, Deque<Runnable> parts) {
+    this.parts = parts;
+    Settings settings = Settings.from(config);
+    // Aeron and Jetty each take a while to load, so they do it side by side.
+    CompletableFuture<Doors> opening =
+        CompletableFuture.supplyAsync(
+            () -> Doors.open(config, keys, inProcess),
+            task -> Halt.threads("rm-start").newThread(task).start());
+    parts.push(
+        () -> opening.thenAccept(open -> open.hub().close()).exceptionally(e -> null).join());
+    LoadedPolicy policy = LoadedPolicy.from(config);
+    List<String> found = new ArrayList<>(policy.warnings());
+    found.addAll(config.warnings());
+    warnings = List.copyOf(found);
+    HttpService http = HttpService.bind("rm-http", config, ClusterSettings.RM_HTTP_ADDRESS, keys);
+    parts.push(http::close);
+    httpAddress = http.address();
+    doors = join(opening);
+
+    Cluster cluster = new Cluster(System.currentTimeMillis(), 0, keys, settings.types());
+    ScheduledThreadPoolExecutor replies =
+        new ScheduledThreadPoolExecutor(1, Halt.threads("rm-replies"));
+    replies.setRemoveOnCancelPolicy(true);
+    parts.push(replies::shutdownNow);
+    ReadModel model =
+        new ReadModel(cluster, settings, doors.advertisedToNodes(), ReadModel.HISTORY_BYTES);
+    Feed feed = new Feed(model, settings.types().count(), Feed.CAPACITY);
+    parts.push(AgentThread.start("rm-readers", feed)::close);
+    Commands commands = new Commands(Commands.CAPACITY, doors.hub()::wakeup, replies);
+    MasterLauncher launcher = new MasterLauncher(cluster, commands);
+    parts.push(launcher::close);
+    SchedulerAgent agent =
+        new SchedulerAgent(
+            cluster, settings, policy.policy(), doors.hub(), ledger, commands, feed, launcher);
+    parts.push(AgentThread.start("rm-scheduler", agent)::close);
+
+    ClusterService service =
+        new ClusterService(cluster, commands, agent.applications(), feed, replies);
+    http.serve(
+        new RestRoutes(cluster, doors, service).router(), config.get(ClusterSettings.RM_HOSTNAME));
+    // Once more, so that no call is taken while the parts behind it close.
+    parts.push(http::close);
+    log.info(
+        "ResourceManager started with the {} policy: HTTP at {}, nodes at {}, relay at {}",
+        policy.name(),
+        httpAddress,
+        Objects.toString(doors.nodes(), "(this process)"),
+        doors.relay());
+  }
+
+  /**
+   * Starts one that nodes reach over UDP, and returns once it serves. Any port may be 0.
+   *
+   * @throws ConfigException if a setting is wrong
+   * @throws StartException if an address cannot be bound
+   */
+  public static ResourceManager start(Config config, ClusterKeys keys) {
+    return start(config, keys, false, new MemoryLedger());
   }
 
   /** Starts one whose nodes are in this process, and reach it through {@link #hub}. */
-  static ResourceManager startInProcess(Config config, ClusterKeys keys) {
-    throw new UnsupportedOperationException();
+  public static ResourceManager startInProcess(Config config, ClusterKeys keys) {
+    return start(config, keys, true, new MemoryLedger());
   }
 
-  Address httpAddress();
+  static ResourceManager start(Config config, ClusterKeys keys, boolean inProcess, Ledger ledger) {
+    Deque<Runnable> parts = new ArrayDeque<>();
+    try {
+      return new ResourceManager(config, keys, inProcess, ledger, parts);
+    } catch (RuntimeException e) {
+      parts.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  public Address httpAddress() {
+    return httpAddress;
+  }
 
   /** Where nodes connect. One that was started in process has no such address, and throws. */
-  Address nodeAddress();
+  public Address nodeAddress() {
+    Address address = doors.nodes();
+    if (address == null) {
+      throw new IllegalStateException("this ResourceManager's nodes are in its own process");
+    }
+    return address;
+  }
 
   /** Where unmanaged ApplicationMasters connect. */
-  Address relayAddress();
+  public Address relayAddress() {
+    return doors.relay();
+  }
 
   /** Only for {@code Uplink.inProcess}. */
-  Hub hub();
+  public Hub hub() {
+    return doors.hub();
+  }
 
   /** What the caller should tell the user about the settings. */
-  List<String> warnings();
+  public List<String> warnings() {
+    return warnings;
+  }
 
+  /** Stops serving, and frees every port. Containers are left to their nodes. */
   @Override
-  void close();
+  public synchronized void close() {
+    while (!parts.isEmpty()) {
+      parts.pop().run();
+    }
+  }
+
+  private static Doors join(CompletableFuture<Doors> opening) {
+    try {
+      return opening.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
 }

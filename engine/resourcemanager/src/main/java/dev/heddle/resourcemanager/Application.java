@@ -1,0 +1,128 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.AttemptState;
+import dev.heddle.protocol.Submission;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.collections.ObjectHashSet;
+import org.jspecify.annotations.Nullable;
+
+/** An application, from its submission until its containers have been ordered stopped. */
+final class Application {
+  final ApplicationId id;
+  final Submission submission;
+  final String user;
+  final String queue;
+
+  /** Null if the master is unmanaged. */
+  final long @Nullable [] masterSize;
+
+  final long startTime;
+
+  /** The nodes that were granted its containers. */
+  final Set<Node> nodes = new ObjectHashSet<>();
+
+  final CompletableFuture<ApplicationId> saved = new CompletableFuture<>();
+  final CompletableFuture<ApplicationState> ended = new CompletableFuture<>();
+
+  int countedFailures;
+
+  /** Since a master was last launched. */
+  int failedLaunches;
+
+  long launchTime;
+
+  /** Why the last attempt failed, until another's master registers. */
+  String lastFailure = "";
+
+  /** Decided once. The state shows it only when the ledger has committed it. */
+  @Nullable Outcome outcome;
+
+  private ApplicationState state = ApplicationState.NEW;
+  private Attempt attempt;
+
+  Application(
+      Submission submission,
+      String user,
+      String queue,
+      long @Nullable [] masterSize,
+      long startTime) {
+    this.id = submission.id();
+    this.submission = submission;
+    this.user = user;
+    this.queue = queue;
+    this.masterSize = masterSize;
+    this.startTime = startTime;
+    this.attempt = new Attempt(this, new AttemptId(id, 1), startTime);
+  }
+
+  int number() {
+    return id.id();
+  }
+
+  ApplicationState state() {
+    return state;
+  }
+
+  /** The latest one. */
+  Attempt attempt() {
+    return attempt;
+  }
+
+  void nextAttempt(long time) {
+    if (attempt.state() != AttemptState.FAILED) {
+      throw new IllegalStateException(attempt.id + " has not failed");
+    }
+    attempt = new Attempt(this, new AttemptId(id, attempt.id.attempt() + 1), time);
+  }
+
+  void moveTo(ApplicationState next) {
+    boolean stopped = next == ApplicationState.FAILED || next == ApplicationState.KILLED;
+    boolean legal =
+        switch (state) {
+          case NEW -> next == ApplicationState.NEW_SAVING;
+          case NEW_SAVING -> next == ApplicationState.SUBMITTED;
+          case SUBMITTED -> next == ApplicationState.ACCEPTED;
+          case ACCEPTED -> stopped || next == ApplicationState.RUNNING;
+          case RUNNING ->
+              stopped || next == ApplicationState.ACCEPTED || next == ApplicationState.FINISHED;
+          case FINISHED, FAILED, KILLED -> false;
+        };
+    if (!legal) {
+      throw new IllegalStateException(id + " cannot go from " + state + " to " + next);
+    }
+    state = next;
+  }
+
+  /** All but what the readers' model adds: progress, containers and why it waits. */
+  ApplicationReport report() {
+    ApplicationReport.Builder report =
+        ApplicationReport.builder(id)
+            .user(user)
+            .name(submission.name())
+            .applicationType(submission.applicationType())
+            .queue(queue)
+            .priority(submission.priority())
+            .unmanaged(submission.unmanaged())
+            .state(state)
+            .diagnostics(lastFailure)
+            .currentAttempt(attempt.id)
+            .masterHost(attempt.host)
+            .masterRpcPort(attempt.rpcPort)
+            .trackingUrl(attempt.trackingUrl)
+            .startTime(startTime)
+            .launchTime(launchTime);
+    if (outcome != null && state.isFinal()) {
+      report
+          .finalStatus(outcome.finalStatus())
+          .diagnostics(outcome.diagnostics())
+          .trackingUrl(outcome.trackingUrl())
+          .finishTime(outcome.time());
+    }
+    return report.build();
+  }
+}

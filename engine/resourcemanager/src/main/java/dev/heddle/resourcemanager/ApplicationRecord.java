@@ -1,0 +1,85 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.AttemptState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What readers see of one application. */
+final class ApplicationRecord {
+  /** A client that waits for a change. The signal's dependents must run on another thread. */
+  record Watch(Predicate<ApplicationRecord> isDue, CompletableFuture<Boolean> signal) {}
+
+  final ContainerRecords containers;
+  final List<Watch> watches = new ArrayList<>();
+  float progress;
+
+  private final long @Nullable [] masterSize;
+  private final List<AttemptReport> attempts = new ArrayList<>();
+  private ApplicationReport base;
+
+  ApplicationRecord(ApplicationReport base, long @Nullable [] masterSize, Cluster cluster) {
+    this.base = base;
+    this.masterSize = masterSize;
+    this.containers = new ContainerRecords(base.id(), cluster);
+  }
+
+  ApplicationId id() {
+    return base.id();
+  }
+
+  ApplicationState state() {
+    return base.state();
+  }
+
+  int attemptCount() {
+    return attempts.size();
+  }
+
+  List<AttemptReport> attempts() {
+    return List.copyOf(attempts);
+  }
+
+  void update(ApplicationReport report, AttemptReport attempt) {
+    base = report;
+    containers.countChange();
+    if (attempt.id().attempt() > attempts.size()) {
+      attempts.add(attempt);
+      progress = 0;
+    } else {
+      attempts.set(attempts.size() - 1, attempt);
+    }
+    wakeWatchers();
+  }
+
+  void wakeWatchers() {
+    if (!watches.isEmpty()) {
+      watches.removeIf(watch -> watch.isDue.test(this) && watch.signal.complete(true));
+    }
+  }
+
+  ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
+    String wait = whyItWaits(nodes);
+    boolean both = !wait.isEmpty() && !base.diagnostics().isEmpty();
+    return base.toBuilder()
+        .progress(state().isFinal() ? 1 : progress)
+        .allocated(types.resource(containers.allocated))
+        .runningContainers(containers.liveCount())
+        .diagnostics(wait + (both ? "\n" : "") + base.diagnostics())
+        .build();
+  }
+
+  private String whyItWaits(NodeRecords nodes) {
+    if (state().isFinal()) {
+      return "";
+    }
+    boolean queued = attempts.get(attempts.size() - 1).state() == AttemptState.SCHEDULED;
+    return queued && masterSize != null ? nodes.whyNoMaster(masterSize) : nodes.whyNoContainers();
+  }
+}

@@ -1,0 +1,288 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.ClusterSettings;
+import dev.heddle.config.NodeSettings;
+import dev.heddle.config.Printable;
+import dev.heddle.core.RefusedException;
+import dev.heddle.core.Scheduler;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.AttemptState;
+import dev.heddle.protocol.FinalStatus;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.Submission;
+import java.util.BitSet;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applications' life cycle: submission, one attempt after another, and the outcome. */
+final class Applications {
+  static final int MAX_LIVE = 100_000;
+
+  /** Counted or not, so that a master that fells each node that it runs on stops in the end. */
+  static final int MAX_ATTEMPTS = 1000;
+
+  /** In a row. With the pauses between them, they take over two minutes. */
+  static final int MAX_FAILED_LAUNCHES = 20;
+
+  private static final Logger log = LoggerFactory.getLogger(Applications.class);
+
+  private final Cluster cluster;
+  private final Settings settings;
+  private final Scheduler scheduler;
+  private final Ledger ledger;
+  private final Clock clock;
+  private final Agenda agenda;
+  private final Feed feed;
+  private final Nodes nodes;
+  private final Int2ObjectHashMap<Application> live = new Int2ObjectHashMap<>();
+  private final BitSet everSubmitted = new BitSet();
+
+  Applications(Context context, Nodes nodes) {
+    this.cluster = context.cluster();
+    this.settings = context.settings();
+    this.scheduler = context.scheduler();
+    this.ledger = context.ledger();
+    this.clock = context.clock();
+    this.agenda = context.agenda();
+    this.feed = context.feed();
+    this.nodes = nodes;
+  }
+
+  @Nullable Application find(int number) {
+    return live.get(number);
+  }
+
+  /** The attempt, if it is its application's latest. */
+  @Nullable Attempt findAttempt(int application, int attempt) {
+    Application found = live.get(application);
+    return found != null && found.attempt().id.attempt() == attempt ? found.attempt() : null;
+  }
+
+  /** Completes once the submission is committed and readers can see it. The id must be issued. */
+  CompletableFuture<ApplicationId> submit(Submission submission, String user) {
+    int number = submission.id().id();
+    if (everSubmitted.get(number)) {
+      Application earlier = live.get(number);
+      return earlier == null ? CompletableFuture.completedFuture(submission.id()) : earlier.saved;
+    }
+    if (live.size() >= MAX_LIVE) {
+      throw new HeddleException(
+          Kind.UNAVAILABLE,
+          "the cluster has its limit of " + MAX_LIVE + " unfinished applications; try again later");
+    }
+    String queue =
+        scheduler.resolveQueue(submission.queue().isBlank() ? "default" : submission.queue());
+    long[] masterSize = submission.unmanaged() ? null : masterSize(submission);
+    scheduler.addApplication(number, queue, submission.priority());
+    Application application = new Application(submission, user, queue, masterSize, clock.wall());
+    everSubmitted.set(number);
+    live.put(number, application);
+    application.moveTo(ApplicationState.NEW_SAVING);
+    ledger.append(
+        new Fact.ApplicationSubmitted(submission, user, queue, clock.wall()),
+        () -> application.moveTo(ApplicationState.SUBMITTED));
+    // Acknowledged together with the first attempt, for which an unmanaged master is waiting.
+    saveAttempt(application.attempt());
+    return application.saved;
+  }
+
+  /** Completes with the final state, which is not KILLED if another outcome came first. */
+  CompletableFuture<ApplicationState> kill(Application application, String diagnostics) {
+    if (application.outcome == null) {
+      Attempt attempt = application.attempt();
+      if (!attempt.state().isFinal()) {
+        scheduler.endAttempt(application.number());
+        attempt.end(AttemptState.KILLED, diagnostics, clock.wall());
+      }
+      end(application, ApplicationState.KILLED, FinalStatus.KILLED, diagnostics, "");
+    }
+    return application.ended;
+  }
+
+  /** Takes the outcome from a live, registered master. */
+  void finish(Attempt attempt, FinalStatus status, String diagnostics, String trackingUrl) {
+    end(attempt.application, ApplicationState.FINISHED, status, diagnostics, trackingUrl);
+  }
+
+  /** Ends the attempt, unless it is over already, and starts another if one is allowed. */
+  void fail(Attempt attempt, String diagnostics, boolean counted) {
+    if (!attempt.isLive()) {
+      return;
+    }
+    Application application = attempt.application;
+    log.info("{} failed: {}", attempt.id, Printable.line(diagnostics));
+    scheduler.endAttempt(application.number());
+    attempt.end(AttemptState.FAILED, diagnostics, clock.wall());
+    application.countedFailures += counted ? 1 : 0;
+    application.lastFailure = "Attempt " + attempt.id.attempt() + " failed: " + diagnostics;
+    ledger.append(new Fact.AttemptFailed(attempt.id, diagnostics, counted, clock.wall()), () -> {});
+    String limit = limitReached(application);
+    if (limit != null) {
+      String why = application.lastFailure + "\n" + limit;
+      end(application, ApplicationState.FAILED, FinalStatus.FAILED, why, "");
+      return;
+    }
+    if (application.state() == ApplicationState.RUNNING) {
+      application.moveTo(ApplicationState.ACCEPTED);
+    }
+    publish(application);
+    agenda.after(pauseAfter(application.failedLaunches), () -> retry(application));
+  }
+
+  /** Ends the grace that an unregistered master has to exit in. */
+  void stopWaitingFor(Attempt attempt) {
+    if (attempt.state() == AttemptState.FINISHING) {
+      attempt.end(AttemptState.FINISHED, "", clock.wall());
+      remove(attempt.application);
+    }
+  }
+
+  int maxAttempts(Application application) {
+    return application.submission.unmanaged()
+        ? 1
+        : Math.min(askedAttempts(application), settings.mostAttempts());
+  }
+
+  void publish(Application application) {
+    ApplicationReport report = application.report();
+    AttemptReport attempt = application.attempt().report();
+    long[] masterSize = application.masterSize;
+    feed.post(model -> model.update(report, attempt, masterSize));
+  }
+
+  /** The first failures cost no time, for the next node is likely to be sound. */
+  static long pauseAfter(int failedLaunches) {
+    return failedLaunches < 3 ? 0 : Math.min(10_000, 250L << Math.min(failedLaunches - 3, 8));
+  }
+
+  private long[] masterSize(Submission submission) {
+    long[] size = cluster.types.amounts(submission.masterResource());
+    try {
+      scheduler.normalize(size);
+    } catch (RefusedException e) {
+      throw new HeddleException(
+          Kind.INVALID, "the ApplicationMaster's container is refused: " + e.getMessage(), e);
+    }
+    return size;
+  }
+
+  private void retry(Application application) {
+    if (application.outcome == null) {
+      application.nextAttempt(clock.wall());
+      saveAttempt(application.attempt());
+    }
+  }
+
+  private void saveAttempt(Attempt attempt) {
+    ledger.append(new Fact.AttemptCreated(attempt.id, clock.wall()), () -> attemptSaved(attempt));
+  }
+
+  private void attemptSaved(Attempt attempt) {
+    Application application = attempt.application;
+    if (application.state() == ApplicationState.SUBMITTED) {
+      application.moveTo(ApplicationState.ACCEPTED);
+      log.info("{} accepted from {} into {}", application.id, application.user, application.queue);
+    }
+    if (attempt.isLive()) {
+      start(attempt);
+    }
+    publish(application);
+    application.saved.complete(application.id);
+  }
+
+  private void start(Attempt attempt) {
+    Application application = attempt.application;
+    attempt.moveTo(AttemptState.SUBMITTED);
+    try {
+      scheduler.startAttempt(application.number(), attempt.id.attempt(), application.masterSize);
+    } catch (RefusedException e) {
+      fail(attempt, "its ApplicationMaster could not be queued: " + e.getMessage(), true);
+      return;
+    }
+    if (application.masterSize == null) {
+      attempt.moveTo(AttemptState.LAUNCHED);
+      application.launchTime = clock.wall();
+    } else {
+      attempt.moveTo(AttemptState.SCHEDULED);
+    }
+  }
+
+  private int askedAttempts(Application application) {
+    int asked = application.submission.maxAttempts();
+    return asked == 0 ? settings.defaultAttempts() : asked;
+  }
+
+  private @Nullable String limitReached(Application application) {
+    if (application.submission.unmanaged()) {
+      return "An unmanaged ApplicationMaster has only one attempt.";
+    }
+    int allowed = maxAttempts(application);
+    if (application.countedFailures >= allowed) {
+      int asked = askedAttempts(application);
+      return "The application has used its "
+          + (allowed == 1 ? "one attempt" : allowed + " attempts")
+          + (asked > allowed
+              ? "; it asked for "
+                  + asked
+                  + ", which is above "
+                  + ClusterSettings.AM_GLOBAL_MAX_ATTEMPTS.key()
+                  + "."
+              : ".");
+    }
+    if (application.failedLaunches >= MAX_FAILED_LAUNCHES) {
+      return MAX_FAILED_LAUNCHES
+          + " launches in a row have failed; check that the ResourceManager can reach the nodes"
+          + " by the names in "
+          + NodeSettings.HOSTNAME.key()
+          + ".";
+    }
+    return application.attempt().id.attempt() >= MAX_ATTEMPTS
+        ? "No application may have more than " + MAX_ATTEMPTS + " attempts, whatever ended them."
+        : null;
+  }
+
+  private void end(
+      Application application,
+      ApplicationState state,
+      FinalStatus status,
+      String diagnostics,
+      String trackingUrl) {
+    String url = trackingUrl.isEmpty() ? application.attempt().trackingUrl : trackingUrl;
+    Outcome outcome = new Outcome(state, status, diagnostics, url, clock.wall());
+    application.outcome = outcome;
+    ledger.append(
+        new Fact.ApplicationEnded(application.id, outcome), () -> ended(application, outcome));
+  }
+
+  private void ended(Application application, Outcome outcome) {
+    application.moveTo(outcome.state());
+    log.info("{} is {}, with status {}", application.id, outcome.state(), outcome.finalStatus());
+    Attempt attempt = application.attempt();
+    if (outcome.state() == ApplicationState.FINISHED) {
+      attempt.moveTo(AttemptState.FINISHING);
+      scheduler.finishAttempt(application.number());
+      publish(application);
+      Objects.requireNonNull(attempt.channel).unregistered();
+      boolean running = attempt.container != null && !attempt.containerGone;
+      agenda.after(running ? settings.finishGrace() : 0, () -> stopWaitingFor(attempt));
+    } else {
+      remove(application);
+    }
+    application.ended.complete(outcome.state());
+  }
+
+  private void remove(Application application) {
+    scheduler.removeApplication(application.number());
+    live.remove(application.number());
+    nodes.announceEnd(application.number(), application.nodes);
+    publish(application);
+  }
+}

@@ -1,0 +1,181 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.Printable;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.ContainerReport;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.NewApplication;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.NodeReport;
+import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.Submission;
+import dev.heddle.protocol.internal.Credential;
+import dev.heddle.protocol.internal.TokenSigner;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What clients may ask of the ResourceManager, whatever protocol they speak. Thread-safe. A refusal
+ * is a {@link HeddleException}, thrown or in the future.
+ */
+final class ClusterService {
+  static final int CHANGES_PER_ANSWER = 5000;
+
+  /** An application, and its containers that have changed. */
+  record Changes(ApplicationReport application, ContainerRecords.Listing listing) {}
+
+  private final Cluster cluster;
+  private final Commands commands;
+  private final Applications applications;
+  private final Feed feed;
+  private final LongPolls longPolls;
+
+  ClusterService(
+      Cluster cluster,
+      Commands commands,
+      Applications applications,
+      Feed feed,
+      ScheduledExecutorService replies) {
+    this.cluster = cluster;
+    this.commands = commands;
+    this.applications = applications;
+    this.feed = feed;
+    this.longPolls = new LongPolls(feed, replies);
+  }
+
+  NewApplication newApplication() {
+    return NewApplication.of(cluster.issue(), cluster.types.maximum());
+  }
+
+  /** Completes once committed. Submitting an id again changes nothing. */
+  CompletableFuture<ApplicationId> submit(Submission submission, String user) {
+    if (!cluster.issued(submission.id())) {
+      throw new HeddleException(
+          Kind.INVALID,
+          submission.id()
+              + " was not issued by this ResourceManager; get an id from new-application");
+    }
+    checkUser(user);
+    LaunchContext launch = submission.masterLaunch();
+    if (launch != null) {
+      MasterLauncher.check(launch);
+    }
+    return commands.call(() -> applications.submit(submission, user));
+  }
+
+  /** Completes with the final state, once that is committed. */
+  CompletableFuture<ApplicationState> kill(ApplicationId id, String diagnostics) {
+    CompletableFuture<Optional<ApplicationState>> killed =
+        commands.call(
+            () -> {
+              Application live = cluster.issued(id) ? applications.find(id.id()) : null;
+              return live == null
+                  ? CompletableFuture.completedFuture(Optional.empty())
+                  : applications.kill(live, Texts.cut(diagnostics)).thenApply(Optional::of);
+            });
+    return killed.thenApply(state -> state.orElseGet(() -> application(id).state()));
+  }
+
+  ApplicationReport application(ApplicationId id) {
+    return feed.read(model -> model.report(model.find(id)));
+  }
+
+  /**
+   * Answers once the application has ended, or its state or attempt is not the one given, or the
+   * time is up.
+   */
+  CompletableFuture<ApplicationReport> awaitChange(
+      ApplicationId id, @Nullable ApplicationState lastState, long lastAttempt, long millis) {
+    ApplicationState state = lastState == null ? application(id).state() : lastState;
+    Predicate<ApplicationRecord> changed =
+        record ->
+            record.state() != state || (lastAttempt != 0 && record.attemptCount() != lastAttempt);
+    return longPolls.when(id, changed, millis, ReadModel::report);
+  }
+
+  /** Answers once the application or any of its containers has changed after the cursor. */
+  CompletableFuture<Changes> changes(ApplicationId id, long cursor, long millis) {
+    return longPolls.when(
+        id,
+        record -> record.containers.lastChange() > cursor,
+        millis,
+        (model, record) ->
+            new Changes(
+                model.report(record), record.containers.changedAfter(cursor, CHANGES_PER_ANSWER)));
+  }
+
+  List<ApplicationReport> applications(Set<ApplicationState> states) {
+    List<ApplicationReport> reports = feed.read(model -> model.reports(states));
+    reports.sort(Comparator.comparing(ApplicationReport::id));
+    return reports;
+  }
+
+  List<AttemptReport> attempts(ApplicationId id) {
+    return feed.read(model -> model.find(id).attempts());
+  }
+
+  ContainerRecords.Listing containers(AttemptId id) {
+    ContainerRecords.Listing listing =
+        feed.read(
+            model -> {
+              ApplicationRecord record = model.find(id.applicationId());
+              if (id.attempt() < 1 || id.attempt() > record.attemptCount()) {
+                throw new HeddleException(Kind.NOT_FOUND, id + " is not found");
+              }
+              return record.containers.ofAttempt(id.attempt());
+            });
+    listing.containers().sort(Comparator.comparing(ContainerReport::id));
+    return listing;
+  }
+
+  /** A managed master's credential goes only to its node. */
+  Credential unmanagedCredential(ApplicationId id) {
+    ApplicationReport report = application(id);
+    if (!report.unmanaged()) {
+      throw new HeddleException(
+          Kind.FORBIDDEN, id + " is not unmanaged, so its credential goes only to its node");
+    }
+    if (report.state().isFinal()) {
+      throw new HeddleException(Kind.CONFLICT, id + " has ended: it is " + report.state());
+    }
+    return cluster.credential(Objects.requireNonNull(report.currentAttempt()));
+  }
+
+  List<NodeReport> nodes(Set<NodeState> states) {
+    List<NodeReport> reports = feed.read(model -> model.nodes.reports(states));
+    reports.sort(Comparator.comparing(NodeReport::id));
+    return reports;
+  }
+
+  NodeReport node(NodeId id) {
+    return feed.read(model -> model.nodes.report(id));
+  }
+
+  private static void checkUser(String user) {
+    if (user.isBlank()
+        || user.getBytes(StandardCharsets.UTF_8).length > TokenSigner.MAX_USER_BYTES
+        || user.contains("/")
+        || !Printable.line(user).equals(user)) {
+      throw new HeddleException(
+          Kind.INVALID,
+          Printable.quote(user)
+              + " is not a user's name, which has 1 to "
+              + TokenSigner.MAX_USER_BYTES
+              + " bytes, with no slash or control character");
+    }
+  }
+}

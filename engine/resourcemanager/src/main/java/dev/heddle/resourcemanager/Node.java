@@ -1,0 +1,44 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.TokenSigner;
+import dev.heddle.transport.wire.NodeCondition;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** One incarnation of a node, from its registration until it is lost, replaced or shut down. */
+final class Node {
+  final NodeId id;
+
+  /** The scheduler's, which reuses it once the node has gone. */
+  final int handle;
+
+  // Encoded once, for every grant carries them.
+  final byte[] host;
+  final byte[] rack;
+  final byte[] idInTokens;
+
+  final NodeLink link;
+
+  /** The unfinished attempts whose masters were placed here. */
+  final Set<Attempt> masters = new LinkedHashSet<>();
+
+  boolean gone;
+  boolean suspect;
+  long suspectSince;
+
+  /** Its latest entry in the {@link NodeLog}, and what that says. */
+  long logPosition;
+
+  NodeCondition condition = NodeCondition.RUNNING;
+
+  Node(NodeId id, String rack, int handle, NodeLink link) {
+    this.id = id;
+    this.handle = handle;
+    this.host = id.host().getBytes(StandardCharsets.UTF_8);
+    this.rack = rack.getBytes(StandardCharsets.UTF_8);
+    this.idInTokens = TokenSigner.encode(id);
+    this.link = link;
+  }
+}

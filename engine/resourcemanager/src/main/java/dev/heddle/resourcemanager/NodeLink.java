@@ -1,0 +1,77 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.core.ContainerView;
+import dev.heddle.core.OrderSink;
+import dev.heddle.core.StopReason;
+import dev.heddle.transport.Message;
+import dev.heddle.transport.Peer;
+import org.jspecify.annotations.Nullable;
+
+/** A NodeManager's link. What it says and hears is in {@link NodeProtocol}. */
+final class NodeLink extends Link implements OrderSink {
+  private final NodeProtocol protocol;
+
+  @Nullable Node node;
+
+  /** Whether it has been told why it is not in the cluster. Once is enough. */
+  boolean told;
+
+  NodeLink(Peer peer, Agenda agenda, NodeProtocol protocol) {
+    super(peer, agenda);
+    this.protocol = protocol;
+  }
+
+  /** Its node, while that is in the cluster. */
+  @Nullable Node member() {
+    return node == null || node.gone ? null : node;
+  }
+
+  void lost() {
+    protocol.resync(this, "the node was silent for so long that its containers were given up");
+    dropIfUnused();
+  }
+
+  void applicationFinished(int application) {
+    protocol.applicationFinished(this, application);
+  }
+
+  @Override
+  void onMessage(Message message) {
+    protocol.receive(this, message);
+  }
+
+  @Override
+  void onMalformed(String cause) {
+    if (!isInUse()) {
+      protocol.refuse(this, "the message was unreadable: " + cause);
+    }
+  }
+
+  /** The node stays until it registers again, or expires. */
+  @Override
+  void onReplaced() {}
+
+  @Override
+  void onOverflow() {
+    protocol.expel(this);
+  }
+
+  @Override
+  boolean isInUse() {
+    return member() != null;
+  }
+
+  @Override
+  void drain() {
+    protocol.drain(this);
+  }
+
+  @Override
+  public boolean stop(ContainerView container, StopReason reason) {
+    boolean room = hasRoom();
+    if (room) {
+      protocol.stop(this, container, reason);
+    }
+    return room;
+  }
+}

@@ -1,0 +1,240 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.Printable;
+import dev.heddle.config.SchedulerSettings;
+import dev.heddle.core.ContainerView;
+import dev.heddle.core.RefusedException;
+import dev.heddle.core.Scheduler;
+import dev.heddle.core.StopReason;
+import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.transport.Message;
+import dev.heddle.transport.Peer;
+import dev.heddle.transport.SenderId;
+import dev.heddle.transport.wire.ApplicationFinishedEncoder;
+import dev.heddle.transport.wire.ContainerFinishedDecoder;
+import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.Flag;
+import dev.heddle.transport.wire.HeartbeatDecoder;
+import dev.heddle.transport.wire.NodeRefusedEncoder;
+import dev.heddle.transport.wire.NodeRegisteredEncoder;
+import dev.heddle.transport.wire.RegisterNodeDecoder;
+import dev.heddle.transport.wire.ResyncEncoder;
+import dev.heddle.transport.wire.StopContainerEncoder;
+import dev.heddle.transport.wire.UnregisterNodeDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.agrona.ExpandableArrayBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads and writes the messages between the ResourceManager and NodeManagers. */
+final class NodeProtocol {
+  private static final Logger log = LoggerFactory.getLogger(NodeProtocol.class);
+  private static final int IGNORED_NAMES_SHOWN = 10;
+
+  private final Cluster cluster;
+  private final Scheduler scheduler;
+  private final Clock clock;
+  private final Agenda agenda;
+  private final Feed feed;
+  private final int heartbeatInterval;
+  private final Nodes nodes;
+  private final Map<StopReason, byte[]> stopReasons = new EnumMap<>(StopReason.class);
+  private final MutableDirectBuffer buffer = new ExpandableArrayBuffer(1024);
+  private final RegisterNodeDecoder register = new RegisterNodeDecoder();
+  private final ContainerStartedDecoder started = new ContainerStartedDecoder();
+  private final ContainerFinishedDecoder finished = new ContainerFinishedDecoder();
+  private final StopContainerEncoder stop = new StopContainerEncoder();
+  private final ApplicationFinishedEncoder applicationFinished = new ApplicationFinishedEncoder();
+
+  NodeProtocol(Context context, Nodes nodes) {
+    this.cluster = context.cluster();
+    this.scheduler = context.scheduler();
+    this.clock = context.clock();
+    this.agenda = context.agenda();
+    this.feed = context.feed();
+    this.heartbeatInterval = context.settings().nodeHeartbeat();
+    this.nodes = nodes;
+    for (StopReason reason : StopReason.values()) {
+      stopReasons.put(reason, reason.diagnostics().getBytes(StandardCharsets.UTF_8));
+    }
+  }
+
+  NodeLink open(Peer peer) {
+    return new NodeLink(peer, agenda, this);
+  }
+
+  void receive(NodeLink link, Message message) {
+    int type = message.templateId();
+    if (type == RegisterNodeDecoder.TEMPLATE_ID) {
+      register(link, message.decode(register));
+      return;
+    }
+    Node node = link.member();
+    if (node == null) {
+      if (!link.told && type != UnregisterNodeDecoder.TEMPLATE_ID) {
+        resync(link, "the ResourceManager does not know this node");
+      }
+      return;
+    }
+    // Any message shows life, and a heartbeat may be queued behind many.
+    scheduler.heartbeat(node.handle);
+    switch (type) {
+      case HeartbeatDecoder.TEMPLATE_ID -> feed.heartbeat(node.handle, clock.wall());
+      case ContainerStartedDecoder.TEMPLATE_ID -> started(node, message.decode(started));
+      case ContainerFinishedDecoder.TEMPLATE_ID -> finished(node, message.decode(finished));
+      case UnregisterNodeDecoder.TEMPLATE_ID -> {
+        nodes.unregister(node);
+        link.told = true;
+        link.dropIfUnused();
+      }
+      default -> throw new IllegalStateException("the hub let a node send message type " + type);
+    }
+  }
+
+  void drain(NodeLink link) {
+    Node node = link.member();
+    if (node != null) {
+      scheduler.drainOrders(node.handle, link);
+    }
+  }
+
+  void stop(NodeLink link, ContainerView container, StopReason reason) {
+    byte[] text = Objects.requireNonNull(stopReasons.get(reason));
+    cluster.write(container, stop.wrap(buffer, 0).containerId());
+    link.send(stop.exitStatus(reason.exitStatus()).putReason(text, 0, text.length));
+  }
+
+  void applicationFinished(NodeLink link, int application) {
+    applicationFinished.wrap(buffer, 0).clusterTimestamp(cluster.timestamp);
+    link.send(applicationFinished.application(application));
+  }
+
+  void resync(NodeLink link, String reason) {
+    link.told = true;
+    link.send(new ResyncEncoder().wrap(buffer, 0).reason(reason));
+  }
+
+  void refuse(NodeLink link, String reason) {
+    log.warn("A node is refused: {}", Printable.line(reason));
+    link.told = true;
+    link.send(new NodeRefusedEncoder().wrap(buffer, 0).reason(reason));
+  }
+
+  void expel(NodeLink link) {
+    Node node = link.member();
+    if (node != null) {
+      log.warn("Node {} is cut off, because it takes no messages", node.id);
+      nodes.expel(node);
+    }
+  }
+
+  private void register(NodeLink link, RegisterNodeDecoder message) {
+    long[] capacity = new long[cluster.types.count()];
+    List<String> ignored = new ArrayList<>();
+    for (RegisterNodeDecoder.ResourcesDecoder resource : message.resources()) {
+      long amount = resource.amount();
+      String name = resource.name();
+      int type = cluster.types.names().indexOf(name);
+      if (type >= 0) {
+        capacity[type] = amount;
+      } else if (ignored.size() < IGNORED_NAMES_SHOWN) {
+        ignored.add(Printable.quote(name));
+      }
+    }
+    int running = 0;
+    for (RegisterNodeDecoder.ContainersDecoder container : message.containers()) {
+      running += container.finished() == Flag.YES ? 0 : 1;
+      container.sbeSkip();
+    }
+    NodeId id;
+    try {
+      id = identify(link.peer.id(), message.host(), message.httpPort());
+    } catch (IllegalArgumentException e) {
+      refuse(link, String.valueOf(e.getMessage()));
+      return;
+    }
+    if (running > 0) {
+      // A new incarnation has been granted nothing, and its room is not free until they are gone.
+      log.warn("Node {} runs {} unknown containers, and is told to kill them", id, running);
+      resync(link, "the ResourceManager does not know the containers that the node runs");
+      return;
+    }
+    try {
+      link.node = nodes.register(id, capacity, link);
+    } catch (RefusedException e) {
+      refuse(link, id + " cannot join: " + e.getMessage());
+      return;
+    }
+    link.told = false;
+    log.info("Node {} registered, with {}", id, cluster.types.resource(capacity));
+    if (!ignored.isEmpty()) {
+      String key = SchedulerSettings.RESOURCE_TYPES.key();
+      log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
+    }
+    link.send(registered());
+  }
+
+  private static NodeId identify(SenderId sender, String host, int port) {
+    NodeId id = new NodeId(host, port);
+    SenderId expected = SenderId.node(host, port);
+    if (expected.high() != sender.high() || expected.low() != sender.low()) {
+      throw new IllegalArgumentException("the link was opened for another node than " + id);
+    }
+    return id;
+  }
+
+  private NodeRegisteredEncoder registered() {
+    NodeRegisteredEncoder message =
+        new NodeRegisteredEncoder()
+            .wrap(buffer, 0)
+            .clusterTimestamp(cluster.timestamp)
+            .epoch(cluster.epoch)
+            .heartbeatIntervalMillis(heartbeatInterval)
+            .clockMillis(clock.wall());
+    var types = message.resourceTypesCount(cluster.types.count());
+    cluster.types.names().forEach(name -> types.next().name(name));
+    return message;
+  }
+
+  private void started(Node node, ContainerStartedDecoder message) {
+    ContainerIdDecoder id = message.containerId();
+    if (!cluster.owns(id)
+        || !scheduler.containerStarted(
+            node.handle, id.application(), id.attempt(), id.sequence())) {
+      stopUnknown(node.link, id);
+    }
+  }
+
+  private void finished(Node node, ContainerFinishedDecoder message) {
+    ContainerIdDecoder id = message.containerId();
+    if (cluster.owns(id)) {
+      scheduler.containerFinished(
+          node.handle,
+          id.application(),
+          id.attempt(),
+          id.sequence(),
+          message.exitStatus(),
+          Texts.cut(message.diagnostics()));
+    }
+  }
+
+  private void stopUnknown(NodeLink link, ContainerIdDecoder id) {
+    stop.wrap(buffer, 0)
+        .containerId()
+        .clusterTimestamp(id.clusterTimestamp())
+        .epoch(id.epoch())
+        .application(id.application())
+        .attempt(id.attempt())
+        .sequence(id.sequence());
+    stop.exitStatus(ExitStatus.KILLED_BY_RESOURCEMANAGER);
+    link.send(stop.reason("Container stopped because the ResourceManager does not know it"));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.Address;
+import dev.heddle.config.ClusterSettings;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.NodeReport;
+import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.Resource;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** What readers see of the nodes: those in the cluster, and the latest to have left. */
+final class NodeRecords {
+  static final int MAX_DEPARTED = 10_000;
+
+  private static final class Row {
+    final NodeId id;
+    final String rack;
+    final Resource capacity;
+    final long[] used;
+    NodeState state = NodeState.RUNNING;
+    boolean suspect;
+    int containers;
+    long lastHeard;
+
+    Row(NodeId id, String rack, Resource capacity, int types) {
+      this.id = id;
+      this.rack = rack;
+      this.capacity = capacity;
+      this.used = new long[types];
+    }
+  }
+
+  private final ResourceTypes types;
+  private final String whereToConnect;
+  private final Int2ObjectHashMap<Row> byHandle = new Int2ObjectHashMap<>();
+  private final Map<NodeId, Row> byId = new HashMap<>();
+  private final Set<NodeId> departed = new LinkedHashSet<>();
+
+  /** How many nodes of each size take containers. Real clusters have few sizes. */
+  private final Map<Resource, Integer> usableSizes = new HashMap<>();
+
+  NodeRecords(ResourceTypes types, @Nullable Address nodeAddress) {
+    this.types = types;
+    whereToConnect =
+        nodeAddress == null
+            ? ""
+            : " NodeManagers must reach the ResourceManager at "
+                + nodeAddress
+                + " over UDP ("
+                + ClusterSettings.RM_AERON_ADDRESS.key()
+                + ").";
+  }
+
+  void add(int handle, NodeId id, String rack, long[] capacity, long time) {
+    Row row = new Row(id, rack, types.resource(capacity), capacity.length);
+    row.lastHeard = time;
+    byHandle.put(handle, row);
+    byId.put(id, row);
+    departed.remove(id);
+    countUsable(row, 1);
+  }
+
+  void heard(int handle, long time) {
+    row(handle).lastHeard = time;
+  }
+
+  void setSuspect(int handle, boolean suspect) {
+    Row row = row(handle);
+    row.suspect = suspect;
+    countUsable(row, suspect ? -1 : 1);
+  }
+
+  void remove(int handle, NodeState state) {
+    Row row = Objects.requireNonNull(byHandle.remove(handle));
+    if (!row.suspect) {
+      countUsable(row, -1);
+    }
+    row.state = state;
+    departed.add(row.id);
+    if (departed.size() > MAX_DEPARTED) {
+      NodeId oldest = departed.iterator().next();
+      departed.remove(oldest);
+      byId.remove(oldest);
+    }
+  }
+
+  /** Counts a container on its node, or with a sign of -1 off it, and returns the node's id. */
+  NodeId charge(FeedEvent container, int sign) {
+    Row row = row(container.node());
+    container.addAmountsTo(row.used, sign);
+    row.containers += sign;
+    return row.id;
+  }
+
+  NodeReport report(NodeId id) {
+    Row row = byId.get(id);
+    if (row == null) {
+      throw new HeddleException(Kind.NOT_FOUND, "the node " + id + " is not found");
+    }
+    return report(row);
+  }
+
+  /** In no order. */
+  List<NodeReport> reports(Set<NodeState> states) {
+    List<NodeReport> reports = new ArrayList<>();
+    for (Row row : byId.values()) {
+      if (states.contains(row.state)) {
+        reports.add(report(row));
+      }
+    }
+    return reports;
+  }
+
+  /** Why no container at all can be granted, or empty if one can. */
+  String whyNoContainers() {
+    if (!usableSizes.isEmpty()) {
+      return "";
+    }
+    String cause =
+        byId.isEmpty()
+            ? "no node has registered."
+            : byHandle.isEmpty() ? "every node has left the cluster." : "every node is silent.";
+    return "Waiting for a node: " + cause + whereToConnect;
+  }
+
+  /** Why a master of this size has no container yet. */
+  String whyNoMaster(long[] size) {
+    if (usableSizes.isEmpty()) {
+      return whyNoContainers();
+    }
+    Resource wanted = types.resource(size);
+    for (Resource capacity : usableSizes.keySet()) {
+      if (types.names().stream().allMatch(name -> wanted.get(name) <= capacity.get(name))) {
+        return "Waiting for room, on a node and in the queue, for the ApplicationMaster's "
+            + wanted
+            + ".";
+      }
+    }
+    return "Waiting for a larger node: none could hold the ApplicationMaster's "
+        + wanted
+        + ", and the one with the most memory has "
+        + Collections.max(usableSizes.keySet(), Comparator.comparingLong(Resource::memoryMb))
+        + ".";
+  }
+
+  private NodeReport report(Row row) {
+    boolean suspect = row.suspect && row.state == NodeState.RUNNING;
+    return NodeReport.builder(row.id)
+        .rack(row.rack)
+        .state(row.state)
+        .capacity(row.capacity)
+        .used(types.resource(row.used))
+        .containers(row.containers)
+        .healthReport(suspect ? "suspect: it has missed two heartbeats" : "")
+        .lastHeartbeat(row.lastHeard)
+        .build();
+  }
+
+  private Row row(int handle) {
+    return Objects.requireNonNull(byHandle.get(handle));
+  }
+
+  private void countUsable(Row row, int change) {
+    usableSizes.merge(row.capacity, change, Integer::sum);
+    usableSizes.remove(row.capacity, 0);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.core.Scheduler;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.NodeState;
+import dev.heddle.transport.wire.NodeCondition;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The nodes in the cluster, and their comings and goings. */
+final class Nodes {
+  private static final Logger log = LoggerFactory.getLogger(Nodes.class);
+  private static final String RACK = "/default-rack";
+
+  private record Farewell(int application, Iterator<Node> untold) {}
+
+  final NodeLog changes = new NodeLog(NodeLog.CAPACITY);
+
+  private final Scheduler scheduler;
+  private final Clock clock;
+  private final Feed feed;
+  private final Map<NodeId, Node> byId = new HashMap<>();
+  private final Int2ObjectHashMap<Node> byHandle = new Int2ObjectHashMap<>();
+  private final Deque<Farewell> farewells = new ArrayDeque<>();
+  private int heard;
+  private long anyHeardSince;
+
+  Nodes(Context context) {
+    this.scheduler = context.scheduler();
+    this.clock = context.clock();
+    this.feed = context.feed();
+  }
+
+  Node get(int handle) {
+    return Objects.requireNonNull(byHandle.get(handle));
+  }
+
+  /** Replaces any earlier incarnation, whose containers complete as aborted. */
+  Node register(NodeId id, long[] capacity, NodeLink link) {
+    Node node = new Node(id, RACK, scheduler.addNode(id.host(), RACK, capacity), link);
+    Node earlier = byId.get(id);
+    if (earlier != null) {
+      remove(earlier, NodeCondition.REBOOTED, "Container released on a node that restarted");
+    }
+    byId.put(id, node);
+    byHandle.put(node.handle, node);
+    countHeard(1);
+    changes.add(node, NodeCondition.RUNNING);
+    long time = clock.wall();
+    feed.post(model -> model.nodes.add(node.handle, id, RACK, capacity, time));
+    return node;
+  }
+
+  void unregister(Node node) {
+    remove(node, NodeCondition.SHUTDOWN, "Container released on a node that shut down");
+  }
+
+  /** Gives up a node that is heard, but cannot be worked with. */
+  void expel(Node node) {
+    remove(node, NodeCondition.LOST, "Container released on a lost node");
+  }
+
+  // From the scheduler, which takes no command during these calls.
+
+  void suspected(Node node) {
+    log.warn("Node {} has missed two heartbeats, and gets no new containers", node.id);
+    node.suspectSince = clock.now();
+    setSuspect(node, true);
+  }
+
+  void recovered(Node node) {
+    log.info("Node {} is heard again", node.id);
+    setSuspect(node, false);
+  }
+
+  void expired(Node node) {
+    forget(node, NodeCondition.LOST);
+    node.link.lost();
+  }
+
+  /** Whether, at every moment of the last so many milliseconds, some node was not suspect. */
+  boolean anyHeardThroughout(long millis) {
+    return heard > 0 && clock.now() - anyHeardSince >= millis;
+  }
+
+  /** Has these nodes told that the application has ended. The set must not change afterwards. */
+  void announceEnd(int application, Set<Node> nodes) {
+    farewells.add(new Farewell(application, nodes.iterator()));
+  }
+
+  /** In slices, because one application may have used every node. */
+  int sendFarewells(int limit) {
+    int done = 0;
+    for (; done < limit && !farewells.isEmpty(); done++) {
+      Farewell first = farewells.element();
+      if (!first.untold.hasNext()) {
+        farewells.remove();
+        continue;
+      }
+      // A node that has restarted may still hold the application's files.
+      Node present = byId.get(first.untold.next().id);
+      if (present != null) {
+        present.link.applicationFinished(first.application);
+      }
+    }
+    return done;
+  }
+
+  private void setSuspect(Node node, boolean suspect) {
+    node.suspect = suspect;
+    countHeard(suspect ? -1 : 1);
+    changes.add(node, suspect ? NodeCondition.SUSPECT : NodeCondition.RUNNING);
+    feed.post(model -> model.nodes.setSuspect(node.handle, suspect));
+  }
+
+  private void remove(Node node, NodeCondition condition, String diagnostics) {
+    scheduler.removeNode(node.handle, diagnostics);
+    forget(node, condition);
+  }
+
+  private void forget(Node node, NodeCondition condition) {
+    log.info("Node {} has left the cluster: {}", node.id, condition);
+    node.gone = true;
+    countHeard(node.suspect ? 0 : -1);
+    byId.remove(node.id);
+    byHandle.remove(node.handle);
+    changes.add(node, condition);
+    feed.post(model -> model.nodes.remove(node.handle, NodeState.valueOf(condition.name())));
+  }
+
+  private void countHeard(int change) {
+    if (heard == 0) {
+      anyHeardSince = clock.now();
+    }
+    heard += change;
+  }
+}

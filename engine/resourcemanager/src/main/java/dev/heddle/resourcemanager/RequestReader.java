@@ -1,0 +1,147 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.Printable;
+import dev.heddle.core.RefusedException;
+import dev.heddle.core.Scheduler;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.transport.wire.AllocateDecoder;
+import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.transport.wire.Flag;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Applies an allocate call's requests, releases and blacklist changes, each by itself. */
+final class RequestReader {
+  static final int REFUSALS_NAMED = 16;
+
+  private final Cluster cluster;
+  private final Scheduler scheduler;
+  private final long[] size;
+  private final NameCache names = new NameCache();
+  private final DirectBuffer name = new UnsafeBuffer(0, 0);
+  private final List<String> refusals = new ArrayList<>();
+  private int refused;
+
+  RequestReader(Context context) {
+    this.cluster = context.cluster();
+    this.scheduler = context.scheduler();
+    this.size = new long[cluster.types.count()];
+  }
+
+  /** Returns why some items were refused, in a list that is valid until the next call. */
+  List<String> apply(Attempt attempt, AllocateDecoder message) {
+    refusals.clear();
+    refused = 0;
+    int application = attempt.application.number();
+    for (AllocateDecoder.RequestsDecoder request : message.requests()) {
+      request(application, request);
+    }
+    for (AllocateDecoder.ReleasesDecoder release : message.releases()) {
+      release(attempt, release.containerId());
+    }
+    for (AllocateDecoder.BlacklistAdditionsDecoder addition : message.blacklistAdditions()) {
+      addition.wrapLocation(name);
+      blacklist(application, names.decode(name), true);
+    }
+    for (AllocateDecoder.BlacklistRemovalsDecoder removal : message.blacklistRemovals()) {
+      removal.wrapLocation(name);
+      blacklist(application, names.decode(name), false);
+    }
+    if (refused > REFUSALS_NAMED) {
+      refusals.add((refused - REFUSALS_NAMED) + " more items of this call are refused");
+    }
+    return refusals;
+  }
+
+  private void request(int application, AllocateDecoder.RequestsDecoder request) {
+    Arrays.fill(size, 0);
+    int amounts = 0;
+    for (AllocateDecoder.RequestsDecoder.ResourcesDecoder resource : request.resources()) {
+      if (amounts < size.length) {
+        size[amounts] = resource.amount();
+      }
+      amounts++;
+    }
+    request.wrapLocation(name);
+    String location = names.decode(name);
+    if (amounts > size.length) {
+      String why = "it has " + amounts + " amounts, and the cluster " + size.length + " types";
+      refuse(request, location, why);
+      return;
+    }
+    try {
+      scheduler.request(
+          application,
+          request.priority(),
+          request.requestId(),
+          location,
+          size,
+          request.containers(),
+          request.relaxLocality() == Flag.YES);
+    } catch (RefusedException e) {
+      refuse(request, location, e.getMessage());
+    }
+  }
+
+  /** A container that has completed already is no mistake: the master may not have heard yet. */
+  private void release(Attempt attempt, ContainerIdDecoder id) {
+    ContainerId own = attempt.container;
+    if (!cluster.owns(id) || id.application() != attempt.application.number()) {
+      refuse(id, "it is not this application's");
+    } else if (own != null
+        && id.attempt() == attempt.id.attempt()
+        && id.sequence() == own.sequence()) {
+      refuse(id, "the ApplicationMaster itself runs in it");
+    } else {
+      scheduler.release(id.application(), id.attempt(), id.sequence());
+    }
+  }
+
+  private void blacklist(int application, String location, boolean listed) {
+    try {
+      scheduler.blacklist(application, location, listed);
+    } catch (RefusedException e) {
+      if (countRefusal()) {
+        refusals.add(
+            "the blacklist change for %s is refused: %s"
+                .formatted(Printable.quote(location), e.getMessage()));
+      }
+    }
+  }
+
+  private void refuse(
+      AllocateDecoder.RequestsDecoder request, String location, @Nullable String why) {
+    if (countRefusal()) {
+      refusals.add(
+          "the request with priority %s and id %s at %s is refused: %s"
+              .formatted(request.priority(), request.requestId(), Printable.quote(location), why));
+    }
+  }
+
+  private void refuse(ContainerIdDecoder id, String why) {
+    if (countRefusal()) {
+      refusals.add("the release of " + describe(id) + " is refused: " + why);
+    }
+  }
+
+  /** Returns whether this one is still to be named. */
+  private boolean countRefusal() {
+    return ++refused <= REFUSALS_NAMED;
+  }
+
+  private static String describe(ContainerIdDecoder id) {
+    try {
+      ApplicationId application = new ApplicationId(id.clusterTimestamp(), id.application());
+      return ContainerId.of(new AttemptId(application, id.attempt()), id.epoch(), id.sequence())
+          .toString();
+    } catch (IllegalArgumentException e) {
+      return "a container with a malformed id";
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.Config;
+import dev.heddle.config.Printable;
+import dev.heddle.config.SchedulerSettings;
+import dev.heddle.core.ResourceType;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.Resource;
+import dev.heddle.protocol.internal.TokenSigner;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The cluster's resource types, whose order is that of every vector of amounts. Immutable. */
+final class ResourceTypes {
+  private final List<ResourceType> all;
+  private final List<String> names;
+
+  private ResourceTypes(List<ResourceType> all) {
+    this.all = List.copyOf(all);
+    this.names = all.stream().map(ResourceType::name).toList();
+  }
+
+  static ResourceTypes from(Config config) {
+    List<ResourceType> types = new ArrayList<>();
+    for (var type : dev.heddle.config.ResourceType.all(config)) {
+      types.add(new ResourceType(type.name(), type.minimum(), type.increment(), type.maximum()));
+    }
+    if (types.size() > TokenSigner.MAX_AMOUNTS) {
+      throw config.invalid(
+          SchedulerSettings.RESOURCE_TYPES.key(),
+          "may list at most " + (TokenSigner.MAX_AMOUNTS - 2) + " resources");
+    }
+    return new ResourceTypes(types);
+  }
+
+  List<ResourceType> all() {
+    return all;
+  }
+
+  List<String> names() {
+    return names;
+  }
+
+  int count() {
+    return all.size();
+  }
+
+  /** Refuses a resource that has some of a type that the cluster lacks. */
+  long[] amounts(Resource resource) {
+    for (String name : resource.extras().keySet()) {
+      if (!names.contains(name)) {
+        throw new HeddleException(
+            Kind.INVALID,
+            "the resource "
+                + Printable.quote(name)
+                + " is unknown; the cluster has "
+                + String.join(", ", names)
+                + ", and "
+                + SchedulerSettings.RESOURCE_TYPES.key()
+                + " adds others");
+      }
+    }
+    return names.stream().mapToLong(resource::get).toArray();
+  }
+
+  Resource resource(long[] amounts) {
+    return Resource.of(names, amounts);
+  }
+
+  Resource maximum() {
+    return resource(all.stream().mapToLong(ResourceType::maximum).toArray());
+  }
+}

@@ -1,0 +1,140 @@
+package dev.heddle.resourcemanager;
+
+import static dev.heddle.resourcemanager.TestCluster.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.heddle.config.Config;
+import dev.heddle.config.LoadedPolicy;
+import dev.heddle.core.ContainerView;
+import dev.heddle.core.Scheduler;
+import dev.heddle.core.SchedulerListener;
+import dev.heddle.core.Timeouts;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.NodeReport;
+import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.transport.wire.NodeCondition;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.Test;
+
+/** What happens when a queue, a log or the history is full. */
+class BoundsTest {
+  private final Settings settings = Settings.from(Config.defaults());
+  private final Cluster cluster = new Cluster(1, 0, ClusterKeys.withoutSecret(), settings.types());
+
+  @Test
+  void aFullCommandQueueRefusesAndKeepsWhatItTook() {
+    Commands commands = new Commands(4, () -> {}, Runnable::run);
+    List<CompletableFuture<Integer>> answers = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      int value = i;
+      answers.add(commands.call(() -> CompletableFuture.completedFuture(value)));
+    }
+    assertRefused(
+        () -> answers.add(commands.call(CompletableFuture::new)), Kind.UNAVAILABLE, "try again");
+    assertThat(commands.drain(100)).isEqualTo(4);
+    assertThat(answers).extracting(CompletableFuture::join).containsExactly(0, 1, 2, 3);
+  }
+
+  @Test
+  void aFullFeedLosesNothingThoughNoOneEmptiesIt() {
+    Feed feed = new Feed(new ReadModel(cluster, settings, null, 0), 2, 1024);
+    for (int i = 0; i < 1000; i++) {
+      int handle = i;
+      NodeId id = new NodeId("node", i);
+      feed.post(model -> model.nodes.add(handle, id, "/rack", new long[] {1, 1}, 0));
+      for (int beat = 1; beat <= i % 100; beat++) {
+        feed.heartbeat(handle, beat);
+      }
+    }
+    List<NodeReport> nodes = feed.read(model -> model.nodes.reports(Set.of(NodeState.RUNNING)));
+    assertThat(nodes)
+        .hasSize(1000)
+        .allMatch(node -> node.lastHeartbeat() == node.id().port() % 100);
+  }
+
+  @Test
+  void theNodeLogGivesEachNodesLatestChangeOnce() {
+    NodeLog log = new NodeLog(4);
+    List<Node> nodes = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      nodes.add(new Node(new NodeId("node", i), "/rack", i, null));
+      log.add(nodes.get(i), NodeCondition.SUSPECT);
+    }
+    log.add(nodes.get(3), NodeCondition.RUNNING);
+    List<Node> changed = new ArrayList<>();
+    long position = log.read(0, 2, changed);
+    assertThat(changed).containsExactly(nodes.get(2), nodes.get(4));
+    changed.clear();
+    assertThat(log.read(position, 2, changed)).isEqualTo(log.end());
+    assertThat(changed).containsExactly(nodes.get(3));
+  }
+
+  @Test
+  void endedApplicationsGiveUpTheirHistoryFirstAndABusyOneStarvesNoOther() {
+    Feed feed = new Feed(new ReadModel(cluster, settings, null, 100 * 128), 2, 4096);
+    Scheduler scheduler =
+        new Scheduler(
+            cluster.types.all(),
+            Timeouts.NONE,
+            LoadedPolicy.from(Config.defaults()).policy(),
+            new SchedulerListener() {
+              @Override
+              public void containerGranted(ContainerView container) {
+                feed.granted(container, 1);
+                feed.completed(container, 2);
+              }
+            });
+    long[] size = {1L << 30, 1L << 30};
+    int node = scheduler.addNode("node", "/rack", size);
+    feed.post(model -> model.nodes.add(node, new NodeId("node", 1), "/rack", size, 0));
+    List<ApplicationId> ids = new ArrayList<>();
+    for (int containers : new int[] {60, 500, 40}) {
+      ApplicationId id = cluster.issue();
+      ids.add(id);
+      publish(feed, id, ApplicationState.RUNNING);
+      scheduler.addApplication(id.id(), "default", 0);
+      scheduler.startAttempt(id.id(), 1, null);
+      scheduler.request(id.id(), 1, 0, "*", new long[] {1, 1}, containers, true);
+      assertThat(scheduler.schedule(Long.MAX_VALUE)).isTrue();
+      if (id.id() == 1) {
+        publish(feed, id, ApplicationState.FINISHED);
+      }
+    }
+    assertThat(ids)
+        .extracting(id -> feed.<Integer>read(model -> model.find(id).containers.historyCount()))
+        .containsExactly(0, 100, 40);
+  }
+
+  @Test
+  void namesAreDecodedRightWhetherCachedOrNot() {
+    NameCache cache = new NameCache();
+    // The first two have one hash code.
+    for (String name : List.of("Aa", "BB", "Aa", "", "h\u00f4te", "h\u00f4te", "x".repeat(500))) {
+      assertThat(cache.decode(bytes(name))).isEqualTo(name);
+    }
+    assertThat(cache.decode(bytes("node-7"))).isSameAs(cache.decode(bytes("node-7")));
+  }
+
+  private static DirectBuffer bytes(String text) {
+    return new UnsafeBuffer(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private static void publish(Feed feed, ApplicationId id, ApplicationState state) {
+    ApplicationReport report = ApplicationReport.builder(id).state(state).build();
+    AttemptReport attempt = AttemptReport.builder(new AttemptId(id, 1)).build();
+    feed.post(model -> model.update(report, attempt, null));
+  }
+}
