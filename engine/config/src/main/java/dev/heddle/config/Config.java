@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +26,11 @@ public final class Config {
   private final PropertyTable table;
   private final Set<String> used = ConcurrentHashMap.newKeySet();
   private volatile boolean policyLoaded;
+
+  /** What plugins have reported, each line starting with its place. */
+  final Set<String> pluginWarnings = Collections.synchronizedSet(new LinkedHashSet<>());
+
+  final Set<String> ignoredElements = Collections.synchronizedSet(new LinkedHashSet<>());
 
   private Config(@Nullable Path folder, PropertyTable table) {
     this.folder = folder;
@@ -87,7 +94,7 @@ public final class Config {
     String text =
         text(key)
             .filter(value -> !value.isEmpty())
-            .orElseGet(() -> expand(key, setting.defaultValue));
+            .orElseGet(() -> expand(key, setting.defaultValue).strip());
     try {
       Variables.requireExpanded(text);
       return setting.type.parser().apply(text);
@@ -113,12 +120,26 @@ public final class Config {
 
   /** Adds the file and line to a plugin's complaint. */
   public ConfigException located(InvalidSettingException complaint) {
-    Property property = table.properties.get(PropertyTable.currentName(complaint.key()));
-    String where =
-        property == null
-            ? ""
-            : property.origin() + (property.origin().equals(Property.COMMAND_LINE) ? " " : ": ");
-    return new ConfigException(where + complaint.getMessage(), complaint);
+    ConfigException located =
+        new ConfigException(where(complaint.key()) + complaint.getMessage(), complaint);
+    for (Throwable other : complaint.getSuppressed()) {
+      if (other instanceof InvalidSettingException further) {
+        located.addSuppressed(located(further));
+      }
+    }
+    return located;
+  }
+
+  /** The start of a line about a key: the place that set it, if any did. */
+  String where(String key) {
+    Property property = table.properties.get(PropertyTable.currentName(key));
+    return property == null
+        ? ""
+        : property.origin() + (property.origin().equals(Property.COMMAND_LINE) ? " " : ": ");
+  }
+
+  Set<String> keys() {
+    return table.properties.keySet();
   }
 
   /** Reads every declared setting, so that a mistake shows now and not when it is first needed. */
@@ -134,7 +155,7 @@ public final class Config {
 
   /** The view that a plugin gets. A key that it reads is not reported as ignored. */
   public PluginSettings forPlugins() {
-    return this::text;
+    return new PluginView(this);
   }
 
   /**
@@ -151,10 +172,11 @@ public final class Config {
 
   /** A few lines for stderr or the log: oddities in the files, and what is ignored. */
   public List<String> warnings() {
-    List<String> lines =
-        new ArrayList<>(table.warnings.stream().limit(MOST_FILE_WARNINGS).toList());
-    if (table.warnings.size() > MOST_FILE_WARNINGS) {
-      lines.add("and " + (table.warnings.size() - MOST_FILE_WARNINGS) + " more such warnings");
+    List<String> all = oddities();
+    ignoredElements.forEach(element -> all.add(element + " is ignored"));
+    List<String> lines = new ArrayList<>(all.stream().limit(MOST_FILE_WARNINGS).toList());
+    if (all.size() > MOST_FILE_WARNINGS) {
+      lines.add("and " + (all.size() - MOST_FILE_WARNINGS) + " more such warnings");
     }
     lines.addAll(IgnoredKeys.describe(ignoredKeys(), table.properties));
     if (folder != null) {
@@ -176,12 +198,23 @@ public final class Config {
     SiteFiles.write(table, target);
   }
 
+  /** Every warning about the files, from reading them and from plugins. */
+  List<String> oddities() {
+    List<String> all = new ArrayList<>(table.warnings);
+    all.addAll(pluginWarnings);
+    return all;
+  }
+
   void notePolicyLoaded() {
     policyLoaded = true;
   }
 
   /** The key's expanded and trimmed value. */
   Optional<String> text(String key) {
+    return untrimmed(key).map(String::strip);
+  }
+
+  Optional<String> untrimmed(String key) {
     return Optional.ofNullable(written(key)).map(value -> expand(key, value));
   }
 
@@ -197,7 +230,7 @@ public final class Config {
 
   private String expand(String key, String value) {
     try {
-      return Variables.expand(value, this::variable).strip();
+      return Variables.expand(value, this::variable);
     } catch (IllegalArgumentException e) {
       throw invalid(key, Printable.quote(value) + " " + e.getMessage());
     }

@@ -12,9 +12,11 @@ import java.util.function.Function;
 /**
  * The scheduling policy that a configuration selects.
  *
+ * @param resources as {@link ResourceType#all}, with this policy's default increments
  * @param warnings about other plugins, which could not be loaded
  */
-public record LoadedPolicy(String name, Policy policy, List<String> warnings) {
+public record LoadedPolicy(
+    String name, Policy policy, List<ResourceType> resources, List<String> warnings) {
 
   /** Finds and creates the policy. Call this before {@link Config#warnings}. */
   public static LoadedPolicy from(Config config) {
@@ -67,7 +69,10 @@ public record LoadedPolicy(String name, Policy policy, List<String> warnings) {
       Policy policy = provider.create(config.forPlugins());
       config.notePolicyLoaded();
       return new LoadedPolicy(
-          provider.name(), policy, problems.stream().map(Printable::line).toList());
+          provider.name(),
+          policy,
+          ResourceType.all(config, provider::defaultIncrement),
+          problems.stream().map(Printable::line).toList());
     } catch (InvalidSettingException e) {
       throw config.located(e);
     } catch (ConfigException e) {

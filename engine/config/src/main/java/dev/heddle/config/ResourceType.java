@@ -3,6 +3,9 @@ package dev.heddle.config;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * A countable resource, and the sizes in which a container may have it.
@@ -18,8 +21,15 @@ public record ResourceType(
 
   static final int MAX_TYPES = 64;
 
-  /** The cluster's resources: memory in MB, vcores, then those of {@code yarn.resource-types}. */
+  /**
+   * The cluster's resources: memory in MB, vcores, then those of {@code yarn.resource-types}. A
+   * scheduler takes {@link LoadedPolicy#resources} instead, which has the policy's increments.
+   */
   public static List<ResourceType> all(Config config) {
+    return all(config, resource -> OptionalLong.empty());
+  }
+
+  static List<ResourceType> all(Config config, IntFunction<OptionalLong> defaultIncrement) {
     List<ResourceType> types = new ArrayList<>();
     types.add(
         builtIn(
@@ -47,7 +57,14 @@ public record ResourceType(
               units,
               SchedulerSettings.TYPE_MINIMUM.of(name).key()));
     }
-    return List.copyOf(types);
+    return IntStream.range(0, types.size())
+        .mapToObj(i -> types.get(i).orIncrement(defaultIncrement.apply(i)))
+        .toList();
+  }
+
+  private ResourceType orIncrement(OptionalLong fallback) {
+    long step = increment > 0 ? increment : Math.max(1, fallback.orElse(minimum));
+    return new ResourceType(name, minimum, step, maximum, maximumKey);
   }
 
   static List<String> otherNames(Config config) {
@@ -104,11 +121,6 @@ public record ResourceType(
           : config.invalid(
               maximumKey, maximum + " is below the minimum, " + minimum + " (" + minimumKey + ")");
     }
-    return new ResourceType(
-        plain.name,
-        minimum,
-        Math.max(1, increment == 0 ? minimum : increment),
-        maximum,
-        maximumKey);
+    return new ResourceType(plain.name, minimum, increment, maximum, maximumKey);
   }
 }

@@ -25,14 +25,19 @@ public final class FifoProvider implements PolicyProvider {
 
   @Override
   public Policy create(PluginSettings settings) {
-    LocalityWait wait = LocalityWait.read(settings);
-    return new Fifo(wait.hosts(), wait.racks());
+    Placement placement = Placement.read(settings);
+    return new Fifo(placement.hostWait(), placement.rackWait(), placement.packs());
   }
 
-  private record Fifo(@Override Duration hostWait, @Override Duration rackWait) implements Policy {
+  private record Fifo(
+      @Override Duration hostWait, @Override Duration rackWait, @Override boolean packs)
+      implements Policy {
     @Override
     public QueueSpec queues() {
-      return QueueSpec.parent("root", List.of(QueueSpec.leaf("default")));
+      return QueueSpec.builder("root")
+          .guaranteedShare(1)
+          .children(List.of(QueueSpec.builder("default").guaranteedShare(1).build()))
+          .build();
     }
 
     @Override

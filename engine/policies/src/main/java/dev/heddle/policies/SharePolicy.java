@@ -19,9 +19,9 @@ final class SharePolicy implements Policy {
 
   private final QueueSpec root;
   private final Share[] shares;
-  private final LocalityWait wait;
+  private final Placement wait;
 
-  SharePolicy(ShareQueues queues, LocalityWait wait) {
+  SharePolicy(ShareQueues queues, Placement wait) {
     this.root = queues.root;
     this.shares = queues.shares.toArray(Share[]::new);
     this.wait = wait;
@@ -63,12 +63,12 @@ final class SharePolicy implements Policy {
 
   @Override
   public Duration hostWait() {
-    return wait.hosts();
+    return wait.hostWait();
   }
 
   @Override
   public Duration rackWait() {
-    return wait.racks();
+    return wait.rackWait();
   }
 
   private static double dominantShare(Amounts used, Amounts total) {

@@ -20,6 +20,6 @@ public final class ShareProvider implements PolicyProvider {
 
   @Override
   public Policy create(PluginSettings settings) {
-    return new SharePolicy(new ShareQueues(settings), LocalityWait.read(settings));
+    return new SharePolicy(new ShareQueues(settings), Placement.read(settings));
   }
 }

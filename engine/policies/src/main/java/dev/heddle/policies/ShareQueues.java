@@ -78,12 +78,12 @@ final class ShareQueues {
   }
 
   private double capacity(String path, boolean onlyChild) {
-    return Numbers.read(settings, PREFIX + path + ".capacity", 0, 100).orElse(onlyChild ? 100 : 0);
+    return Values.number(settings, PREFIX + path + ".capacity", 0, 100).orElse(onlyChild ? 100 : 0);
   }
 
   private double maximumCapacity(String path) {
     double percent =
-        Numbers.read(settings, PREFIX + path + ".maximum-capacity", -1, 100).orElse(-1);
+        Values.number(settings, PREFIX + path + ".maximum-capacity", -1, 100).orElse(-1);
     return percent < 0 ? 100 : percent;
   }
 

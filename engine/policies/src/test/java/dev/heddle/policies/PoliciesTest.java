@@ -96,8 +96,8 @@ class PoliciesTest {
       delimiter = '|',
       value = {
         "root.b.capacity=30 | root.queues: the capacities of a, b, spare add up to 105.0, not 100",
-        "root.b.capacity=25d | root.b.capacity: '25d' is not a number from 0 to 100",
-        "root.b.maximum-capacity=101 | root.b.maximum-capacity: '101' is not a number",
+        "root.b.capacity=25d | root.b.capacity: \"25d\" is not a number from 0 to 100",
+        "root.b.maximum-capacity=101 | root.b.maximum-capacity: \"101\" is not a number",
         "root.b.ordering-policy=lifo | 'lifo' is neither fifo nor fair",
         "root.b.queues=c.d | the queue name 'c.d' has a dot in it"
       })
