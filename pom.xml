@@ -27,6 +27,7 @@
     <module>engine/nodemanager</module>
     <module>engine/client</module>
     <module>engine/cli</module>
+    <module>examples/policy</module>
     <module>bench</module>
   </modules>
 
@@ -46,6 +47,12 @@
         <groupId>dev.heddle</groupId>
         <artifactId>heddle-spi</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-spi</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>dev.heddle</groupId>

@@ -9,4 +9,26 @@
   </parent>
   <artifactId>heddle-spi</artifactId>
   <description>What plugin authors compile against.</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven resolves test dependencies even with maven.test.skip, so always make it. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/heddle/spi/contract/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -15,5 +15,11 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-spi</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

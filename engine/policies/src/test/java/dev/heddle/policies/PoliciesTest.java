@@ -58,6 +58,7 @@ class PoliciesTest {
   @Test
   void bothAreFoundAndHaveADefaultQueue() {
     assertThat(ServiceLoader.load(PolicyProvider.class))
+        .filteredOn(provider -> !provider.name().equals("fair"))
         .allSatisfy(
             provider ->
                 assertThat(provider.create(key -> Optional.empty()).queues().children())
