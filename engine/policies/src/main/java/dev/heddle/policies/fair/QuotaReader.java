@@ -112,6 +112,11 @@ final class QuotaReader {
               match.group("percent") != null,
               word == null ? "" : word.toLowerCase(Locale.ROOT)));
       end = match.end();
+      // Hadoop reads no further than these two, and people leave notes after them.
+      if (end < text.length() && terms.size() == 2 && isHadoopForm(terms, true)) {
+        report.warn(element, Values.quote(text.substring(end)) + " is ignored");
+        return terms;
+      }
     }
     if (terms.isEmpty() || end < text.length()) {
       throw malformed(element);
@@ -132,7 +137,7 @@ final class QuotaReader {
       return Amounts.MEMORY;
     }
     int resource = VCORE_NAMES.contains(lower) ? Amounts.VCORES : resources.indexOf(name);
-    if (resource < 0 && term.name.isEmpty() && !lower.equals("disks")) {
+    if (resource < 0 && term.name.isEmpty()) {
       throw malformed(element);
     }
     if (resource < 0) {

@@ -95,6 +95,9 @@ final class XmlReader {
             "the limit is %d MiB in %d files, includes counted"
                 .formatted(MAX_BYTES >> 20, MAX_FILES));
       }
+      if (content.length == 0) {
+        throw report.error(file, 1, "the file is empty; the least it can hold is <allocations/>");
+      }
       return content;
     }
   }

@@ -66,7 +66,8 @@ class AllocationFileTest {
           4096                            | 4096 -    | it is read as memory-mb=4096
           4096 mb                         | 4096 -    | it is read as memory-mb=4096
           memory=50%, vcores=3            | 500 3     | it is read as memory-mb=50.0%, vcores=3
-          4096 mb, 2 vcores, 1.5 disks    | 4096 2    | "disks" is ignored
+          4096 mb, 2 vcores, 1.5 disks    | 4096 2    | "1.5 disks" is ignored
+          4096 mb, 2 vcores # for now     | 4096 2    | "# for now" is ignored
           memory-mb=1, fpga=1             | 1 -       | "fpga" is ignored
           """)
   void resourcesInEveryForm(String written, String expected, String warning) {
@@ -191,6 +192,11 @@ class AllocationFileTest {
   void anUndeclaredEncodingIsNamed() {
     site.write(FILE, "<allocations><!-- \u961f --></allocations>".getBytes(Charset.forName("GBK")));
     assertThatThrownBy(site::policy).hasMessageContaining("Save the file as UTF-8");
+  }
+
+  @Test
+  void anEmptyFileIsAMistake() {
+    assertThatThrownBy(() -> site.write(FILE, "").policy()).hasMessageContaining("is empty");
   }
 
   @Test
