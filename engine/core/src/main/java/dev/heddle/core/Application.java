@@ -2,29 +2,47 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
-import dev.heddle.spi.policy.Amounts;
-import dev.heddle.spi.policy.ApplicationView;
-import dev.heddle.spi.policy.Policy;
-import dev.heddle.spi.policy.Rank;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntConsumer;
 import org.agrona.collections.IntHashSet;
 import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** An application and its current attempt. Its children are its asks. */
-final class Application extends Entry implements ApplicationView {
-  private final int number;
-  private final int priority;
+/** An application and its current attempt. */
+final class Application {
+  static final Comparator<Application> ADMISSION_ORDER =
+      Comparator.<Application>comparingLong(application -> -(long) application.priority)
+          .thenComparingInt(application -> application.number);
 
-  /** Rows by {@link ContainerTable#keyOf}, earlier attempts' included until they are gone. */
-  final Long2LongHashMap containers = new Long2LongHashMap(NONE);
-
+  final int number;
+  final String user;
   final Notices notices = new Notices();
+  Queue queue;
+  int priority;
+
+  /** The claim of requests that name no label. */
+  @SuppressWarnings("NullAway.Init") // Set as it joins its first queue.
+  Claim home;
+
+  /** All its claims. */
+  final List<Claim> claims = new ArrayList<>(1);
+
+  /** The first of its containers, earlier attempts' included until they are gone. */
+  int containers = NONE;
+
+  /**
+   * Their rows by {@link ContainerTable#keyOf}. Made when its master first names one: nodes find
+   * theirs among their {@link Residents}, which spares most applications the cache misses.
+   */
+  @Nullable Long2LongHashMap containersByKey;
 
   /** The latest attempt's number, or 0. */
   int attempt;
 
   boolean attemptRunning;
+  boolean admitted;
 
   /** Set when it has ended but nodes have yet to confirm that its containers are gone. */
   boolean removed;
@@ -32,6 +50,9 @@ final class Application extends Entry implements ApplicationView {
   boolean announced;
   long lastSequence;
   int masterAsk = NONE;
+
+  /** Of its first master, which is what admission charges it for; null if that is unmanaged. */
+  long @Nullable [] masterSize;
 
   /** Towards {@link Limits#ROWS_PER_APPLICATION}. */
   int rows;
@@ -49,29 +70,36 @@ final class Application extends Entry implements ApplicationView {
   /** Whether its master's ask keeps off those nodes. */
   boolean avoiding;
 
-  Application(int number, Queue queue, int priority, Steps steps) {
-    super(queue, queue.size(), steps);
+  Application(int number, String user, Queue queue, int priority) {
     this.number = number;
+    this.user = user;
+    this.queue = queue;
     this.priority = priority;
   }
 
-  @Override
-  void rank(Policy policy, Amounts clusterTotal, Rank rank) {
-    policy.rankApplication(this, clusterTotal, rank);
+  @Nullable Claim findClaim(int partition) {
+    if (home.partition.index == partition) {
+      return home;
+    }
+    for (int i = 1; i < claims.size(); i++) {
+      if (claims.get(i).partition.index == partition) {
+        return claims.get(i);
+      }
+    }
+    return null;
   }
 
-  @Override
-  public int number() {
-    return number;
+  Claim claim(int partition) {
+    Claim claim = findClaim(partition);
+    if (claim == null) {
+      throw new IllegalStateException("application " + number + " has no claim there");
+    }
+    return claim;
   }
 
-  @Override
-  public int priority() {
-    return priority;
-  }
-
-  @Override
-  public Queue queue() {
-    return Objects.requireNonNull(parent);
+  void forEachAsk(IntConsumer visitor) {
+    for (int i = 0; i < claims.size(); i++) {
+      claims.get(i).forEachAsk(visitor);
+    }
   }
 }

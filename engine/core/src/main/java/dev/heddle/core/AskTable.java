@@ -11,31 +11,56 @@ package dev.heddle.core;
  *  16  shape
  *  20  containers wanted; negative when more are on their way than are wanted
  *  24  grants that the master has not acknowledged
- *  28  slot in its application's tournament
+ *  28  slot in its claim's tournament
  *  32  next ask with the same hash
- *  36  whether any node will do in the end
- *  37  whether every node that it fits is one that it must avoid
- *  38  whether it is in the demand tree
- *  39  stage of its wait for locality
- *  40  first of all its host and rack rows
- *  44  first host row still to be tried
- *  48  first rack row still to be tried
- *  52  rows that can take a grant
- *  56  those that name a host in the cluster
- *  60  those that name a rack in the cluster
- *  64  when the stage ends
- *  72  links: the asks in its stage
- *  80  links: the parked asks
+ *  36  first of all its host and rack rows
+ *  40  rows that can take a grant
+ *  44  containers for which room is reserved or pledged
+ *  48  containers counted in its queue's demand
+ *  52  kind
+ *  53  partition
+ *  54  standing
+ *  55  whether any node will do in the end
+ *  56  whether every node that it fits is one that it must avoid
+ *  57  whether it is set aside for now
+ *  58  stage of its wait for locality
+ *  59  ticks in which worse-ranked asks were served instead
+ *  60  reservations that it gave up in a row
+ *  64  first host row still to be tried
+ *  72  first rack row still to be tried
+ *  76  wanted rows that name a host in the cluster
+ *  80  wanted rows that name a rack in the cluster
+ *  88  when the stage ends, or when a gang may gather again
+ *  96  links: the asks in its stage
+ * 104  links: the parked asks
+ * 112  links: the stuck asks
+ * 120  the container that it would enlarge
+ * 124  the node of the reservation that it last gave up
  * </pre>
  */
 final class AskTable extends RowTable {
+  // Kinds.
+  static final int PLAIN = 0;
+  static final int MASTER = 1;
+  static final int GANG = 2;
+  static final int GROWTH = 3;
+
+  /** A standing: it wants nothing, or its application has not been admitted. */
+  static final int IDLE = 0;
+
+  /** A standing: it is in the demand tree. */
+  static final int CONTENDING = 1;
+
+  /** A standing: it waits, but has nothing to try. */
+  static final int STUCK = 2;
+
   // Stages.
   static final int NOT_WAITING = 0;
   static final int WAITING_FOR_HOSTS = 1;
   static final int WAITING_FOR_RACKS = 2;
   static final int WAITED = 3;
 
-  private static final int ROW_BYTES = 96;
+  private static final int ROW_BYTES = 128;
 
   private static final int APPLICATION = 0;
   private static final int PRIORITY = 4;
@@ -45,45 +70,49 @@ final class AskTable extends RowTable {
   private static final int UNSEEN = 24;
   private static final int SLOT = 28;
   private static final int SAME_HASH = 32;
-  private static final int RELAXED = 36;
-  private static final int PARKED = 37;
-  private static final int CONTENDING = 38;
-  private static final int STAGE = 39;
-  private static final int PLACES = 40;
-  private static final int HOST_CANDIDATES = 44;
-  private static final int RACK_CANDIDATES = 48;
-  private static final int WANTED_PLACES = 52;
-  private static final int PRESENT_HOSTS = 56;
-  private static final int PRESENT_RACKS = 60;
-  private static final int DEADLINE = 64;
-  private static final int STAGE_LINKS = 72;
-  private static final int PARKED_LINKS = 80;
+  private static final int PLACES = 36;
+  private static final int WANTED_PLACES = 40;
+  private static final int HELD = 44;
+  private static final int ACCOUNTED = 48;
+  private static final int KIND = 52;
+  private static final int PARTITION = 53;
+  private static final int STANDING = 54;
+  private static final int RELAXED = 55;
+  private static final int PARKED = 56;
+  private static final int BENCHED = 57;
+  private static final int STAGE = 58;
+  private static final int PASSED_OVER = 59;
+  private static final int PATIENCE = 60;
+  private static final int HOST_CANDIDATES = 64;
+  private static final int RACK_CANDIDATES = 72;
+  private static final int PRESENT_HOSTS = 76;
+  private static final int PRESENT_RACKS = 80;
+  private static final int DEADLINE = 88;
+  private static final int STAGE_LINKS = 96;
+  private static final int PARKED_LINKS = 104;
+  private static final int STUCK_LINKS = 112;
+  private static final int TARGET = 120;
+  private static final int SHUNNED_NODE = 124;
 
   final Links stageLinks = new Links(this, STAGE_LINKS);
   final Links parkedLinks = new Links(this, PARKED_LINKS);
+  final Links stuckLinks = new Links(this, STUCK_LINKS);
 
   AskTable() {
     super(ROW_BYTES, Limits.ASKS);
   }
 
-  int create(int application, int priority, long requestId, int shape) {
+  int create(int application, int priority, long requestId, int kind) {
     int row = allocate();
+    clear(row);
     putInt(row, APPLICATION, application);
     putInt(row, PRIORITY, priority);
     putLong(row, REQUEST_ID, requestId);
-    shape(row, shape);
-    count(row, 0);
-    putInt(row, UNSEEN, 0);
+    kind(row, kind);
     relaxed(row, true);
-    parked(row, false);
-    contending(row, false);
-    stage(row, NOT_WAITING);
     places(row, NONE);
     hostCandidates(row, NONE);
     rackCandidates(row, NONE);
-    putInt(row, WANTED_PLACES, 0);
-    putInt(row, PRESENT_HOSTS, 0);
-    putInt(row, PRESENT_RACKS, 0);
     return row;
   }
 
@@ -94,7 +123,10 @@ final class AskTable extends RowTable {
 
   /** Whether any node will do by now. */
   boolean acceptsAnyNode(int row) {
-    return relaxed(row) && (presentHosts(row) + presentRacks(row) == 0 || stage(row) == WAITED);
+    return relaxed(row)
+        && (wantedPlaces(row) == 0
+            || stage(row) == WAITED
+            || presentHosts(row) + presentRacks(row) == 0);
   }
 
   int application(int row) {
@@ -153,6 +185,62 @@ final class AskTable extends RowTable {
     putInt(row, SAME_HASH, value);
   }
 
+  int places(int row) {
+    return getInt(row, PLACES);
+  }
+
+  void places(int row, int value) {
+    putInt(row, PLACES, value);
+  }
+
+  int wantedPlaces(int row) {
+    return getInt(row, WANTED_PLACES);
+  }
+
+  void addWantedPlaces(int row, int delta) {
+    addInt(row, WANTED_PLACES, delta);
+  }
+
+  int held(int row) {
+    return getInt(row, HELD);
+  }
+
+  void addHeld(int row, int delta) {
+    addInt(row, HELD, delta);
+  }
+
+  int accounted(int row) {
+    return getInt(row, ACCOUNTED);
+  }
+
+  void accounted(int row, int value) {
+    putInt(row, ACCOUNTED, value);
+  }
+
+  int kind(int row) {
+    return getByte(row, KIND);
+  }
+
+  void kind(int row, int value) {
+    putByte(row, KIND, value);
+  }
+
+  int partition(int row) {
+    return getByte(row, PARTITION);
+  }
+
+  void partition(int row, int value) {
+    putByte(row, PARTITION, value);
+  }
+
+  int standing(int row) {
+    return getByte(row, STANDING);
+  }
+
+  void standing(int row, int value) {
+    putByte(row, STANDING, value);
+  }
+
   boolean relaxed(int row) {
     return getFlag(row, RELAXED);
   }
@@ -169,12 +257,12 @@ final class AskTable extends RowTable {
     putFlag(row, PARKED, value);
   }
 
-  boolean contending(int row) {
-    return getFlag(row, CONTENDING);
+  boolean benched(int row) {
+    return getFlag(row, BENCHED);
   }
 
-  void contending(int row, boolean value) {
-    putFlag(row, CONTENDING, value);
+  void benched(int row, boolean value) {
+    putFlag(row, BENCHED, value);
   }
 
   int stage(int row) {
@@ -185,12 +273,20 @@ final class AskTable extends RowTable {
     putByte(row, STAGE, value);
   }
 
-  int places(int row) {
-    return getInt(row, PLACES);
+  int passedOver(int row) {
+    return getByte(row, PASSED_OVER);
   }
 
-  void places(int row, int value) {
-    putInt(row, PLACES, value);
+  void passedOver(int row, int value) {
+    putByte(row, PASSED_OVER, value);
+  }
+
+  int patience(int row) {
+    return getByte(row, PATIENCE);
+  }
+
+  void patience(int row, int value) {
+    putByte(row, PATIENCE, value);
   }
 
   int hostCandidates(int row) {
@@ -207,14 +303,6 @@ final class AskTable extends RowTable {
 
   void rackCandidates(int row, int value) {
     putInt(row, RACK_CANDIDATES, value);
-  }
-
-  int wantedPlaces(int row) {
-    return getInt(row, WANTED_PLACES);
-  }
-
-  void addWantedPlaces(int row, int delta) {
-    addInt(row, WANTED_PLACES, delta);
   }
 
   int presentHosts(int row) {
@@ -239,5 +327,21 @@ final class AskTable extends RowTable {
 
   void deadline(int row, long value) {
     putLong(row, DEADLINE, value);
+  }
+
+  int target(int row) {
+    return getInt(row, TARGET);
+  }
+
+  void target(int row, int value) {
+    putInt(row, TARGET, value);
+  }
+
+  int shunnedNode(int row) {
+    return getInt(row, SHUNNED_NODE);
+  }
+
+  void shunnedNode(int row, int value) {
+    putInt(row, SHUNNED_NODE, value);
   }
 }

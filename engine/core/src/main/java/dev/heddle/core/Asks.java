@@ -1,118 +1,110 @@
 package dev.heddle.core;
 
+import static dev.heddle.core.AskTable.CONTENDING;
+import static dev.heddle.core.AskTable.IDLE;
+import static dev.heddle.core.AskTable.STUCK;
 import static dev.heddle.core.RowTable.NONE;
 
 /**
- * What applications want. An ask is in the demand tree unless everything that it may use has been
- * tried in vain for a reason of its own; lack of room or of quota alone never takes it out.
+ * An ask's life. It is in the demand tree unless everything that it may use has been tried in vain
+ * for a reason of its own; lack of room or of quota alone never takes it out.
  */
 final class Asks {
+  /** Asks that wait outside the tree, for the planner to look at in turn. */
+  final RowQueue stuck;
+
+  private final State state;
   private final AskTable table;
   private final AskIndex index;
   private final Places places;
-  private final Locations locations;
   private final LocalityWaits waits;
   private final DemandTree tree;
   private final Shapes shapes;
-  private final FitIndex fit;
-  private final Timers timers;
 
   /** Asks that would take any node, but fit only nodes that they must avoid. */
   private int firstParked = NONE;
 
   Asks(State state) {
-    this.table = state.asks;
+    this.state = state;
+    this.table = state.askTable;
     this.index = new AskIndex(table);
     this.places = state.places;
-    this.locations = state.locations;
     this.waits = state.waits;
     this.tree = state.tree;
     this.shapes = state.shapes;
-    this.fit = state.fit;
-    this.timers = state.timers;
+    this.stuck = new RowQueue(table.stuckLinks);
   }
 
-  /** Overwrites one row, less the grants that lowered it and that the master has yet to see. */
-  void request(
+  int find(Application application, int priority, long requestId) {
+    return index.find(application.number, priority, requestId);
+  }
+
+  /** Makes an ask for nothing; set its count, then {@link #settle} it. */
+  int create(Claim claim, int kind, int priority, long requestId, int shape) {
+    int ask = table.create(claim.number(), priority, requestId, kind);
+    enter(claim, ask, shape);
+    if (kind != AskTable.GROWTH) {
+      index.add(ask);
+    }
+    claim.application.rows++;
+    return ask;
+  }
+
+  /** Gives an ask another size, label or kind; follow with {@link #settle}. */
+  void redefine(int ask, Claim claim, int kind, int shape) {
+    Claim old = state.claimOfAsk(ask);
+    shapes.retain(shape);
+    suspend(old, ask);
+    leave(old, ask);
+    tree.publish(old);
+    table.kind(ask, kind);
+    enter(claim, ask, shape);
+    shapes.release(shape);
+  }
+
+  /** Takes an ask out of all that its claim's ancestors count, until it is next settled. */
+  void suspend(Claim claim, int ask) {
+    releaseSurplus(ask, 0);
+    state.gangs.unbench(ask);
+    wakeRows(ask);
+    account(claim, ask, 0);
+    stand(claim, ask, IDLE);
+  }
+
+  /**
+   * Changes the counts of the rows that a grant concerns. Places may be {@code NONE}.
+   *
+   * @param publish whether its claim needs publishing even if the ask's standing stays the same
+   */
+  void adjust(
       Application application,
-      int priority,
-      long requestId,
-      String name,
-      long[] size,
+      int ask,
+      int hostPlace,
+      int rackPlace,
       int count,
-      boolean relaxed) {
-    boolean anywhere = name.equals(Scheduler.ANYWHERE);
-    int ask = index.find(application.number(), priority, requestId);
-    int place = ask == NONE || anywhere ? NONE : findPlace(ask, name);
-    if (ask == NONE || (!anywhere && place == NONE)) {
-      if (count == 0) {
-        return;
-      }
-      checkRoom(application);
-    }
-    if (ask == NONE) {
-      ask = create(application, priority, requestId, shapeOf(size));
-    } else if (count > 0) {
-      reshape(application, ask, shapeOf(size));
-    }
-    if (anywhere) {
-      table.count(ask, count - table.unseen(ask));
-      table.relaxed(ask, relaxed);
-    } else {
-      if (place == NONE) {
-        place = places.create(application, ask, name);
-      }
-      places.table.count(place, count - places.table.unseen(place));
-      places.table.relaxed(place, relaxed);
-      places.settle(application, place);
-    }
-    settleAndPublish(application, ask);
-  }
-
-  /** Asks for the one container of an attempt that has no asks yet. */
-  void requestMaster(Application application, long[] size) {
-    checkRoom(application);
-    application.masterAsk = create(application, 0, -1, shapeOf(size));
-    table.count(application.masterAsk, 1);
-    settleAndPublish(application, application.masterAsk);
-  }
-
-  /** Changes the counts of the rows that a grant concerns. Places may be {@code NONE}. */
-  boolean adjust(
-      Application application, int ask, int hostPlace, int rackPlace, int count, int unseen) {
+      int unseen,
+      boolean publish) {
     adjustPlace(application, hostPlace, count, unseen);
     adjustPlace(application, rackPlace, count, unseen);
     table.addCount(ask, count);
     table.addUnseen(ask, unseen);
-    return settle(application, ask);
+    settle(application.claim(table.partition(ask)), ask, publish);
   }
 
-  /** Drops every ask of an application. None may have an unacknowledged grant. */
-  void cancelAll(Application application) {
-    for (int slot = 0; slot < application.children.slots(); slot++) {
-      int ask = application.children.value(slot);
-      if (ask >= 0) {
-        while (table.places(ask) != NONE) {
-          places.table.count(table.places(ask), 0);
-          places.settle(application, table.places(ask));
-        }
-        table.count(ask, 0);
-        settle(application, ask);
-      }
+  /** Drops an ask that has no unacknowledged grant. */
+  void cancel(int ask) {
+    while (table.places(ask) != NONE) {
+      places.table.count(table.places(ask), 0);
+      places.settle(state.applicationOfAsk(ask), table.places(ask));
     }
-    tree.publish(application);
+    table.count(ask, 0);
+    settle(ask);
   }
 
-  /** Has everything that an application waits for tried again. */
-  void wakeAll(Application application) {
-    for (int slot = 0; slot < application.children.slots(); slot++) {
-      int ask = application.children.value(slot);
-      if (ask >= 0) {
-        wakeRows(ask);
-        settle(application, ask);
-      }
-    }
-    tree.publish(application);
+  /** Has everything that an ask waits for tried again. */
+  void wake(int ask) {
+    wakeRows(ask);
+    settle(ask);
   }
 
   /** A location got its first node or lost its last, which changes who must wait for it. */
@@ -121,14 +113,15 @@ final class Asks {
     for (int place = location.places; place != NONE; place = rows.locationLinks.next(place)) {
       if (rows.state(place) != PlaceTable.IDLE) {
         places.countPresent(rows.ask(place), location, location.isPresent() ? 1 : -1);
-        settleAndPublish(rows.ask(place));
+        settle(rows.ask(place));
       }
     }
   }
 
   void widenDue() {
     for (int ask = waits.widenOne(); ask != NONE; ask = waits.widenOne()) {
-      settleAndPublish(ask);
+      settle(ask);
+      state.planner.wake();
     }
   }
 
@@ -148,42 +141,88 @@ final class Asks {
     }
   }
 
-  void settleAndPublish(int ask) {
-    settleAndPublish(tree.application(table.application(ask)), ask);
+  /** Sets an ask aside, or brings it back. */
+  void bench(int ask, boolean benched) {
+    table.benched(ask, benched);
+    settle(ask);
   }
 
-  private void settleAndPublish(Application application, int ask) {
-    if (settle(application, ask)) {
-      tree.publish(application);
+  /** Counts room that is newly held for an ask, or no longer. Follow with a publish. */
+  void hold(int ask, Claim holder, int delta) {
+    table.addHeld(ask, delta);
+    Vector.add(holder.user.leaf.held, state.sizeOfAsk(ask), delta);
+    account(state.claimOfAsk(ask), ask, Math.max(0, table.count(ask) - table.held(ask)));
+  }
+
+  /** Lets go of the room that is held for an ask beyond this many containers. */
+  void releaseSurplus(int ask, int keep) {
+    if (table.held(ask) > keep) {
+      state.reservations.trim(ask, keep);
+      state.gangs.trim(ask, keep);
     }
   }
 
-  /**
-   * Follows any change of an ask or its rows, and frees it if it is of no further use. Returns
-   * whether its application needs {@link DemandTree#publish}.
-   */
-  private boolean settle(Application application, int ask) {
+  void settle(int ask) {
+    settle(state.claimOfAsk(ask), ask, false);
+  }
+
+  /** Follows any change of an ask or its rows, and frees it if it is of no further use. */
+  void settle(Claim claim, int ask, boolean publish) {
+    int wanted = claim.application.admitted ? Math.max(0, table.count(ask)) : 0;
+    releaseSurplus(ask, wanted);
     waits.settle(ask);
-    boolean contending = table.count(ask) > 0 && hasSomethingToTry(ask);
-    boolean changed = contending != table.contending(ask);
-    if (changed) {
-      table.contending(ask, contending);
-      if (contending) {
-        tree.contend(application, ask);
-      } else {
-        application.children.clear(table.slot(ask));
-      }
+    account(claim, ask, wanted - table.held(ask));
+    int standing = wanted == 0 ? IDLE : hasSomethingToTry(ask) ? CONTENDING : STUCK;
+    if (standing != table.standing(ask)) {
+      stand(claim, ask, standing);
+      publish = true;
+    }
+    if (table.kind(ask) == AskTable.GANG) {
+      state.gangs.settle(claim.partition, ask, wanted);
     }
     if (table.count(ask) <= 0 && table.unseen(ask) == 0 && table.places(ask) == NONE) {
-      destroy(application, ask);
+      destroy(claim, ask);
     }
-    return changed;
+    if (publish) {
+      tree.publish(claim);
+    }
   }
 
   private boolean hasSomethingToTry(int ask) {
-    return (table.acceptsAnyNode(ask) && !table.parked(ask))
-        || table.hostCandidates(ask) != NONE
-        || (table.acceptsRacks(ask) && table.rackCandidates(ask) != NONE);
+    return !table.benched(ask)
+        && ((table.acceptsAnyNode(ask) && !table.parked(ask))
+            || table.hostCandidates(ask) != NONE
+            || (table.acceptsRacks(ask) && table.rackCandidates(ask) != NONE));
+  }
+
+  private void stand(Claim claim, int ask, int standing) {
+    int old = table.standing(ask);
+    table.standing(ask, standing);
+    if (old == CONTENDING) {
+      claim.children.clear(table.slot(ask));
+    } else if (old == STUCK) {
+      stuck.remove(ask);
+    }
+    if (standing == CONTENDING) {
+      tree.contend(claim, ask);
+    } else if (standing == STUCK) {
+      stuck.add(ask);
+    }
+    if ((old == IDLE) != (standing == IDLE)) {
+      claim.user.countWaiting(old == IDLE ? 1 : -1);
+    }
+  }
+
+  private void account(Claim claim, int ask, int containers) {
+    int delta = containers - table.accounted(ask);
+    if (delta != 0) {
+      table.accounted(ask, containers);
+      long[] size = state.sizeOfAsk(ask);
+      double[] waiting = claim.user.leaf.waiting;
+      for (int type = 0; type < size.length; type++) {
+        waiting[type] += (double) delta * size[type];
+      }
+    }
   }
 
   private void adjustPlace(Application application, int place, int count, int unseen) {
@@ -194,49 +233,16 @@ final class Asks {
     }
   }
 
-  private int findPlace(int ask, String name) {
-    Location location = locations.find(name);
-    return location == null ? NONE : places.find(ask, location.id);
-  }
-
-  private void checkRoom(Application application) {
-    Exclusions.checkRowLimit(application);
-    if (table.isFull() || places.table.isFull()) {
-      throw new RefusedException(
-          "the scheduler holds its limit of %d asks or %d host and rack rows"
-              .formatted(Limits.ASKS, Limits.PLACES));
-    }
-  }
-
-  private int shapeOf(long[] size) {
-    int shape = shapes.find(size);
-    if (shape == NONE) {
-      shape = shapes.define(size, timers.now());
-      fit.define(shape);
-    }
-    return shape;
-  }
-
-  private int create(Application application, int priority, long requestId, int shape) {
-    int ask = table.create(application.number(), priority, requestId, shape);
-    table.slot(ask, application.children.add(ask));
+  private void enter(Claim claim, int ask, int shape) {
+    table.shape(ask, shape);
+    table.partition(ask, claim.partition.index);
+    table.slot(ask, claim.children.add(ask));
     shapes.retain(shape);
-    index.add(ask);
-    application.rows++;
-    return ask;
   }
 
-  private void reshape(Application application, int ask, int shape) {
-    if (shape != table.shape(ask)) {
-      shapes.release(table.shape(ask), timers.now());
-      shapes.retain(shape);
-      table.shape(ask, shape);
-      wakeRows(ask);
-      if (table.contending(ask)) {
-        tree.contend(application, ask);
-        tree.publish(application);
-      }
-    }
+  private void leave(Claim claim, int ask) {
+    shapes.release(table.shape(ask));
+    claim.children.remove(table.slot(ask));
   }
 
   private void wakeRows(int ask) {
@@ -247,14 +253,17 @@ final class Asks {
     }
   }
 
-  private void destroy(Application application, int ask) {
+  private void destroy(Claim claim, int ask) {
     unpark(ask);
-    index.remove(ask);
-    shapes.release(table.shape(ask), timers.now());
-    application.children.remove(table.slot(ask));
-    application.rows--;
-    if (ask == application.masterAsk) {
-      application.masterAsk = NONE;
+    leave(claim, ask);
+    if (table.kind(ask) == AskTable.GROWTH) {
+      state.resizes.growthEnded(table.target(ask));
+    } else {
+      index.remove(ask);
+    }
+    claim.application.rows--;
+    if (ask == claim.application.masterAsk) {
+      claim.application.masterAsk = NONE;
     }
     table.free(ask);
   }

@@ -5,21 +5,12 @@ import org.jspecify.annotations.Nullable;
 /** An attempt's life in the scheduler: its master's container, its silence and its end. */
 final class Attempts {
   private final State state;
-  private final Asks asks;
-  private final Exclusions exclusions;
-  private final MasterOutbox masters;
-  private final Containers containers;
 
-  Attempts(
-      State state, Asks asks, Exclusions exclusions, MasterOutbox masters, Containers containers) {
+  Attempts(State state) {
     this.state = state;
-    this.asks = asks;
-    this.exclusions = exclusions;
-    this.masters = masters;
-    this.containers = containers;
   }
 
-  void start(Application application, int attempt, long @Nullable [] masterSize) {
+  void start(Application application, int attempt, long @Nullable [] resources) {
     if (application.attemptRunning
         || attempt <= application.attempt
         || attempt > ContainerTable.MAX_ATTEMPT) {
@@ -30,36 +21,47 @@ final class Attempts {
                   application.attempt,
                   application.attemptRunning ? ", which has not ended" : ""));
     }
-    if (masterSize == null) {
+    boolean first = application.attempt == 0;
+    if (resources == null) {
       watchMaster(application);
     } else {
-      asks.requestMaster(application, masterSize);
-      exclusions.avoidFormerNodes(application, masterSize);
+      // A queue's limit may have been lowered since, and must not fail a retry.
+      long[] size =
+          first
+              ? state.requests.normalized(resources, application.queue).clone()
+              : state.requests.normalized(resources).clone();
+      state.requests.requestMaster(application, size);
+      state.exclusions.avoidFormerNodes(application, size);
+      application.masterSize = first ? size : application.masterSize;
     }
     application.attempt = attempt;
     application.attemptRunning = true;
     application.lastSequence = 0;
+    if (first) {
+      state.admission.enter(application);
+    }
   }
 
   void masterPlaced(Application application, int node) {
-    exclusions.masterPlaced(application, node);
+    state.exclusions.masterPlaced(application, node);
     watchMaster(application);
   }
 
   void end(Application application, StopReason reason, boolean spareMaster) {
     application.attemptRunning = false;
     Timers.cancel(application.masterTimer);
-    masters.discard(application);
-    asks.cancelAll(application);
-    exclusions.attemptEnded(application);
-    ContainerTable table = state.containers;
-    for (var rows = application.containers.values().iterator(); rows.hasNext(); ) {
-      int container = (int) rows.nextValue();
-      table.telling(container, ContainerTable.SILENT);
-      if (!(spareMaster && table.isMaster(container))) {
-        containers.stop(application, container, reason);
-      }
-    }
+    ContainerTable table = state.containerTable;
+    state.containers.forEach(application, row -> table.telling(row, ContainerTable.SILENT));
+    state.masters.discard(application);
+    application.forEachAsk(state.asks::cancel);
+    state.exclusions.attemptEnded(application);
+    state.containers.forEach(
+        application,
+        container -> {
+          if (!(spareMaster && table.isMaster(container))) {
+            state.containers.stop(application, container, reason);
+          }
+        });
   }
 
   private void watchMaster(Application application) {
@@ -73,7 +75,7 @@ final class Attempts {
     if (state.timers.now() < deadline) {
       return deadline;
     }
-    state.listener.masterExpired(application.number());
+    state.listener.masterExpired(application.number);
     return Timeouts.NEVER;
   }
 

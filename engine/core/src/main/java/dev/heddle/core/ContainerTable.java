@@ -3,7 +3,7 @@ package dev.heddle.core;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /**
- * Containers, from their grant until their master has been told of their end.
+ * Containers, from their grant until their master has been told of their end. One cache line each.
  *
  * <pre>
  *   0  application number
@@ -15,12 +15,12 @@ import org.agrona.collections.Int2ObjectHashMap;
  *  19  why it is being stopped
  *  20  priority
  *  24  request id
- *  32  links: its node's containers
+ *  32  links: its application's containers
  *  40  links: unstarted containers, or its node's unsent orders
- *  48  when it expires if unstarted
- *  56  position of its unsent grant notice
- *  60  exit status
- *  64  amount of each resource
+ *  48  when it was granted
+ *  56  position of its unsent grant notice; in the end, its exit status
+ *  60  whether it is being stopped or is marked for preemption
+ *  62  shape
  * </pre>
  */
 final class ContainerTable extends RowTable {
@@ -29,14 +29,17 @@ final class ContainerTable extends RowTable {
   // States.
   static final int GRANTED = 0;
   static final int RUNNING = 1;
-  static final int ORDER_UNSENT = 2;
-  static final int ORDER_SENT = 3;
+  static final int RESIZE_UNSENT = 2;
+  static final int RESIZE_SENT = 3;
+  static final int STOP_UNSENT = 4;
+  static final int STOP_SENT = 5;
 
   // What the master has been told. It hears nothing of a SILENT container.
   static final int SILENT = 0;
   static final int GRANT_UNSENT = 1;
   static final int GRANT_SENT = 2;
 
+  private static final int ROW_BYTES = 64;
   private static final int SEQUENCE_BITS = 40;
   private static final StopReason[] STOP_REASONS = StopReason.values();
 
@@ -49,21 +52,21 @@ final class ContainerTable extends RowTable {
   private static final int STOP_REASON = 19;
   private static final int PRIORITY = 20;
   private static final int REQUEST_ID = 24;
-  private static final int NODE_LINKS = 32;
+  private static final int APPLICATION_LINKS = 32;
   private static final int PENDING_LINKS = 40;
-  private static final int DEADLINE = 48;
+  private static final int GRANTED_AT = 48;
   private static final int NOTICE = 56;
-  private static final int EXIT_STATUS = 60;
-  private static final int AMOUNTS = 64;
+  private static final int LEAVING = 60;
+  private static final int SHAPE = 62;
 
-  final Links nodeLinks = new Links(this, NODE_LINKS);
+  final Links applicationLinks = new Links(this, APPLICATION_LINKS);
   final Links pendingLinks = new Links(this, PENDING_LINKS);
   private final Int2ObjectHashMap<String> diagnostics = new Int2ObjectHashMap<>();
-  private final int types;
+  private final Shapes shapes;
 
-  ContainerTable(int types) {
-    super(AMOUNTS + types * Long.BYTES, Limits.CONTAINERS);
-    this.types = types;
+  ContainerTable(Shapes shapes) {
+    super(ROW_BYTES, Limits.CONTAINERS);
+    this.shapes = shapes;
   }
 
   static long keyOf(int attempt, long sequence) {
@@ -79,17 +82,17 @@ final class ContainerTable extends RowTable {
     return key & ((1L << SEQUENCE_BITS) - 1);
   }
 
-  int create(int application, long key, int node, long[] size, long deadline) {
+  int create(int application, long key, int node, int shape, long now) {
     int row = allocate();
     putInt(row, APPLICATION, application);
     putInt(row, NODE, node);
     putLong(row, KEY, key);
     state(row, GRANTED);
     telling(row, SILENT);
-    putLong(row, DEADLINE, deadline);
-    for (int type = 0; type < types; type++) {
-      putLong(row, element(AMOUNTS, type, types), size[type]);
-    }
+    leaving(row, false);
+    putLong(row, GRANTED_AT, now);
+    putShort(row, SHAPE, shape);
+    shapes.retain(shape);
     return row;
   }
 
@@ -103,22 +106,38 @@ final class ContainerTable extends RowTable {
     if (!diagnostics.isEmpty()) {
       diagnostics.remove(row);
     }
+    shapes.release(getShort(row, SHAPE));
     free(row);
   }
 
+  boolean isStopping(int row) {
+    return state(row) >= STOP_UNSENT;
+  }
+
+  /** What it is charged for. */
+  long[] size(int row) {
+    return shapes.size(getShort(row, SHAPE));
+  }
+
+  void reshape(int row, int shape) {
+    shapes.retain(shape);
+    shapes.release(getShort(row, SHAPE));
+    putShort(row, SHAPE, shape);
+  }
+
   void outcome(int row, int exitStatus, String text) {
-    putInt(row, EXIT_STATUS, exitStatus);
+    putInt(row, NOTICE, exitStatus);
     if (!text.isEmpty()) {
       diagnostics.put(row, text);
     }
   }
 
-  String diagnostics(int row) {
-    return diagnostics.getOrDefault(row, "");
+  int exitStatus(int row) {
+    return getInt(row, NOTICE);
   }
 
-  long amount(int row, int type) {
-    return getLong(row, element(AMOUNTS, type, types));
+  String diagnostics(int row) {
+    return diagnostics.getOrDefault(row, "");
   }
 
   StopReason stopReason(int row) {
@@ -170,8 +189,8 @@ final class ContainerTable extends RowTable {
     return getLong(row, REQUEST_ID);
   }
 
-  long deadline(int row) {
-    return getLong(row, DEADLINE);
+  long grantedAt(int row) {
+    return getLong(row, GRANTED_AT);
   }
 
   int notice(int row) {
@@ -182,7 +201,11 @@ final class ContainerTable extends RowTable {
     putInt(row, NOTICE, value);
   }
 
-  int exitStatus(int row) {
-    return getInt(row, EXIT_STATUS);
+  boolean leaving(int row) {
+    return getFlag(row, LEAVING);
+  }
+
+  void leaving(int row, boolean value) {
+    putFlag(row, LEAVING, value);
   }
 }

@@ -3,9 +3,11 @@ package dev.heddle.core;
 /** One container, valid only during the call that receives it. */
 public final class ContainerView {
   private final ContainerTable table;
+  private final long unstartedExpiry;
   private int row;
 
-  ContainerView(ContainerTable table) {
+  ContainerView(ContainerTable table, long unstartedExpiry) {
+    this.unstartedExpiry = unstartedExpiry;
     this.table = table;
   }
 
@@ -40,7 +42,7 @@ public final class ContainerView {
   }
 
   public long resource(int type) {
-    return table.amount(row, type);
+    return table.size(row)[type];
   }
 
   public boolean isMaster() {
@@ -49,7 +51,7 @@ public final class ContainerView {
 
   /** When a container that has just been granted, and not started, expires. */
   public long startDeadline() {
-    return table.deadline(row);
+    return Timeouts.after(table.grantedAt(row), unstartedExpiry);
   }
 
   /** Of a completed container. */

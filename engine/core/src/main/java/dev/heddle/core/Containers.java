@@ -1,142 +1,175 @@
 package dev.heddle.core;
 
 import static dev.heddle.core.ContainerTable.GRANTED;
-import static dev.heddle.core.ContainerTable.ORDER_UNSENT;
+import static dev.heddle.core.ContainerTable.RESIZE_UNSENT;
 import static dev.heddle.core.ContainerTable.RUNNING;
+import static dev.heddle.core.ContainerTable.STOP_UNSENT;
 import static dev.heddle.core.RowTable.NONE;
+
+import java.util.function.IntConsumer;
+import org.agrona.collections.Long2LongHashMap;
 
 /**
  * A container's life. Its resources return only when its node says that it is gone, or is lost, so
  * even releasing one that never started is an order to the node.
  */
 final class Containers {
+  private final State state;
   private final ContainerTable table;
   private final NodeTable nodes;
-  private final AskTable askTable;
-  private final Places places;
-  private final Shapes shapes;
-  private final FitIndex fit;
-  private final DemandTree tree;
-  private final Totals totals;
-  private final Timers timers;
-  private final long unstartedExpiry;
-  private final SchedulerListener listener;
-  private final ContainerView view;
-  private final Asks asks;
-  private final Offers offers;
+  private final AskTable asks;
+  private final Residents residents;
   private final MasterOutbox masters;
   private final NodeOutbox orders;
   private final RowQueue unstarted;
 
-  Containers(State state, Asks asks, Offers offers, MasterOutbox masters, NodeOutbox orders) {
-    this.table = state.containers;
-    this.nodes = state.nodes;
-    this.askTable = state.asks;
-    this.places = state.places;
-    this.shapes = state.shapes;
-    this.fit = state.fit;
-    this.tree = state.tree;
-    this.totals = state.totals;
-    this.timers = state.timers;
-    this.unstartedExpiry = state.timeouts.unstartedExpiry();
-    this.listener = state.listener;
-    this.view = state.view;
-    this.asks = asks;
-    this.offers = offers;
-    this.masters = masters;
-    this.orders = orders;
+  Containers(State state) {
+    this.state = state;
+    this.table = state.containerTable;
+    this.nodes = state.nodeTable;
+    this.asks = state.askTable;
+    this.residents = state.residents;
+    this.masters = state.masters;
+    this.orders = state.orders;
     this.unstarted = new RowQueue(table.pendingLinks);
   }
 
-  static int find(Application application, int attempt, long sequence) {
-    return (int) application.containers.get(ContainerTable.keyOf(attempt, sequence));
+  int find(Application application, int attempt, long sequence) {
+    Long2LongHashMap byKey = application.containersByKey;
+    if (byKey == null) {
+      Long2LongHashMap made = new Long2LongHashMap(NONE);
+      forEach(application, container -> made.put(table.key(container), container));
+      byKey = application.containersByKey = made;
+    }
+    return (int) byKey.get(ContainerTable.keyOf(attempt, sequence));
   }
 
-  void grant(Application application, int ask, int node) {
-    long[] size = shapes.size(askTable.shape(ask));
-    if (!fit.hasRoom(node, size) || !tree.allows(application, size)) {
-      throw new IllegalStateException("the indexes chose a grant that passes a limit");
+  void forEach(Application application, IntConsumer visitor) {
+    for (int row = application.containers; row != NONE; row = table.applicationLinks.next(row)) {
+      visitor.accept(row);
     }
+  }
+
+  /** Takes room on a node for an ask, having checked its limits. Returns the claim charged. */
+  Claim takeRoom(Claim asker, int ask, int node) {
+    long[] size = state.sizeOfAsk(ask);
+    if (!state.tree.underCeilings(asker, size)) {
+      throw new IllegalStateException("the indexes chose a grant that passes a ceiling");
+    }
+    Claim payer =
+        nodes.partition(node) == asker.partition.index
+            ? asker
+            : state.memberships.claim(asker.application, state.partitions.ofNode(node));
+    state.room.take(payer, node, size);
+    if (payer != asker) {
+      state.tree.publish(payer);
+    }
+    return payer;
+  }
+
+  /** Makes a container of room that has been taken. */
+  void grant(Claim asker, int ask, int node) {
+    Application application = asker.application;
     boolean master = ask == application.masterAsk;
     long key = ContainerTable.keyOf(application.attempt, ++application.lastSequence);
     int container =
-        table.create(application.number(), key, node, size, timers.after(unstartedExpiry));
-    table.askedAs(container, askTable.priority(ask), askTable.requestId(ask), master);
-    application.containers.put(key, container);
-    nodes.containers(node, table.nodeLinks.push(nodes.containers(node), container));
-    unstarted.add(container);
-    for (int type = 0; type < size.length; type++) {
-      nodes.addAvailable(node, type, -size[type]);
-      totals.available[type] -= size[type];
-      tree.charge(application, type, size[type]);
+        table.create(application.number, key, node, asks.shape(ask), state.timers.now());
+    table.askedAs(container, asks.priority(ask), asks.requestId(ask), master);
+    residents.add(node, application.number, key, container);
+    application.containers = table.applicationLinks.push(application.containers, container);
+    if (application.containersByKey != null) {
+      application.containersByKey.put(key, container);
     }
-    fit.index(node);
+    unstarted.add(container);
+    state.planner.granted(asker, ask);
 
-    boolean named = askTable.places(ask) != NONE;
-    int hostPlace = named ? places.findWanting(ask, nodes.host(node)) : NONE;
-    int rackPlace = named ? places.findWanting(ask, nodes.rack(node)) : NONE;
-    if (!master) {
+    boolean named = asks.places(ask) != NONE;
+    int hostPlace = named ? state.places.findWanting(ask, nodes.host(node)) : NONE;
+    int rackPlace = named ? state.places.findWanting(ask, nodes.rack(node)) : NONE;
+    if (master) {
+      state.attempts.masterPlaced(application, node);
+    } else {
       masters.granted(application, container, ask, hostPlace, rackPlace);
     }
-    asks.adjust(application, ask, hostPlace, rackPlace, -1, master ? 0 : 1);
-    tree.publish(application);
-    listener.containerGranted(view.of(container));
+    state.asks.adjust(application, ask, hostPlace, rackPlace, -1, master ? 0 : 1, true);
+    state.listener.containerGranted(state.view.of(container));
   }
 
   void started(int container) {
     if (table.state(container) == GRANTED) {
       unstarted.remove(container);
       table.state(container, RUNNING);
-      listener.containerStarted(view.of(container));
+      state.listener.containerStarted(state.view.of(container));
     }
   }
 
   void stop(Application application, int container, StopReason reason) {
-    int state = table.state(container);
-    if (state == GRANTED) {
-      unstarted.remove(container);
-    }
-    if (state == GRANTED || state == RUNNING) {
-      masters.withdrawIfUnsent(application, container);
-      orders.add(container, reason);
+    if (!table.isStopping(container)) {
+      interrupt(application, container);
+      markLeaving(container, true);
+      table.state(container, STOP_UNSENT);
+      table.stopReason(container, reason);
+      orders.add(container);
     }
   }
 
-  void complete(Application application, int container, int exitStatus, String diagnostics) {
-    if (table.state(container) == GRANTED) {
-      unstarted.remove(container);
-    } else if (table.state(container) == ORDER_UNSENT) {
-      orders.remove(container);
+  /** Counts a container as gone already, or no longer, in what preemption sees of its queues. */
+  void markLeaving(int container, boolean leaving) {
+    if (leaving != table.leaving(container)) {
+      table.leaving(container, leaving);
+      QueueShare leaf = state.claimOfContainer(container).user.leaf;
+      for (QueueShare queue = leaf; queue != null; queue = queue.parent) {
+        Vector.add(queue.leaving, table.size(container), leaving ? 1 : -1);
+      }
     }
-    masters.withdrawIfUnsent(application, container);
-    int node = table.node(container);
-    boolean active = nodes.state(node) == NodeTable.ACTIVE;
-    nodes.containers(node, table.nodeLinks.remove(nodes.containers(node), container));
-    application.containers.remove(table.key(container));
-    for (int type = 0; type < totals.available.length; type++) {
-      long amount = table.amount(container, type);
-      nodes.addAvailable(node, type, amount);
-      totals.available[type] += active ? amount : 0;
-      tree.charge(application, type, -amount);
+  }
+
+  /** Ends the container at this index among its node's {@link Residents}. */
+  void complete(int node, int index, int exitStatus, String diagnostics) {
+    int container = residents.get(node, index);
+    Application application = state.applicationOfContainer(container);
+    interrupt(application, container);
+    if (table.leaving(container)) {
+      markLeaving(container, false);
+      state.reservations.victimGone(node, container);
     }
-    tree.publish(application);
-    if (active) {
-      offers.gainedRoom(node);
+    residents.remove(node, index);
+    application.containers = table.applicationLinks.remove(application.containers, container);
+    if (application.containersByKey != null) {
+      application.containersByKey.remove(table.key(container));
     }
+    Claim claim = application.claim(nodes.partition(node));
+    state.room.giveBack(claim, node, table.size(container));
+    state.tree.publish(claim);
+    state.planner.wake();
     table.outcome(container, exitStatus, diagnostics);
-    listener.containerCompleted(view.of(container));
+    state.listener.containerCompleted(state.view.of(container));
     masters.completed(application, container);
-    tree.removeIfDrained(application);
+    state.memberships.forgetIfDrained(application);
   }
 
   void expireUnstarted() {
-    while (unstarted.oldest() != NONE && nextDeadline() <= timers.now()) {
+    while (unstarted.oldest() != NONE && nextDeadline() <= state.timers.now()) {
       int container = unstarted.oldest();
-      stop(tree.application(table.application(container)), container, StopReason.EXPIRED);
+      stop(state.applicationOfContainer(container), container, StopReason.EXPIRED);
     }
   }
 
   long nextDeadline() {
-    return unstarted.oldest() == NONE ? Timeouts.NEVER : table.deadline(unstarted.oldest());
+    return unstarted.oldest() == NONE
+        ? Timeouts.NEVER
+        : Timeouts.after(table.grantedAt(unstarted.oldest()), state.timeouts.unstartedExpiry());
+  }
+
+  /** Calls off whatever was under way for a container. */
+  private void interrupt(Application application, int container) {
+    int stage = table.state(container);
+    if (stage == GRANTED) {
+      unstarted.remove(container);
+    } else if (stage == STOP_UNSENT || stage == RESIZE_UNSENT) {
+      orders.remove(container);
+    }
+    state.resizes.cancel(container);
+    masters.withdrawIfUnsent(application, container);
   }
 }

@@ -2,84 +2,36 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
-import dev.heddle.spi.policy.Policy;
-import dev.heddle.spi.policy.Rank;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
-import org.agrona.collections.Int2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits for what, in the policy's order: queue, application, ask. Each entry shows its parent
- * the shapes that wait below it and fit under its ceiling. A limit therefore blocks or frees a
- * whole subtree by changing one mask, and an entry with nothing to show is not even ranked.
+ * Who waits for what, in the policy's order: queue, user, application, ask. Each entry shows its
+ * parent the shapes that wait below it and that its limit allows. A limit therefore blocks or frees
+ * a whole subtree by changing one mask, and an entry with nothing to show is not even ranked.
  */
 final class DemandTree {
-  private static final class RankHolder implements Rank {
-    long major;
-    long minor;
+  /** Keeps rounding from blocking a user who is exactly at the limit. */
+  private static final double LOAD_SLACK = 1 - 1e-12;
 
-    @Override
-    public void set(long major, long minor) {
-      this.major = major;
-      this.minor = minor;
-    }
-  }
-
-  final QueueTree queues;
-  private final Int2ObjectHashMap<Application> applications = new Int2ObjectHashMap<>();
-  private final Policy policy;
-  private final Totals totals;
+  private final State state;
+  private final Advice advice;
   private final Shapes shapes;
   private final AskTable asks;
-  private final Steps steps;
-  private final RankHolder rank = new RankHolder();
   private final long[] mask = new long[Shapes.MAX_WORDS];
+  private final long[] filter = new long[Shapes.MAX_WORDS];
+  private final List<UserShare> reranked = new ArrayList<>();
 
-  /** After a refreeze, how many queues are still to be revisited, and the slot reached in one. */
-  private int staleQueues;
-
-  private int staleSlot;
-
-  DemandTree(Policy policy, Totals totals, Shapes shapes, AskTable asks, Steps steps) {
-    this.queues = new QueueTree(policy.queues(), totals.size(), steps);
-    this.policy = policy;
-    this.totals = totals;
-    this.shapes = shapes;
-    this.asks = asks;
-    this.steps = steps;
-    invalidate();
+  DemandTree(State state) {
+    this.state = state;
+    this.advice = state.advice;
+    this.shapes = state.shapes;
+    this.asks = state.askTable;
   }
 
-  @Nullable Application find(int number) {
-    return applications.get(number);
-  }
-
-  /** The application that a row names, which outlives its rows. */
-  Application application(int number) {
-    return Objects.requireNonNull(applications.get(number));
-  }
-
-  int applicationCount() {
-    return applications.size();
-  }
-
-  void add(int number, Queue queue, int priority) {
-    Application application = new Application(number, queue, priority, steps);
-    queue.adopt(application);
-    applications.put(number, application);
-  }
-
-  /** Forgets an application that has ended, once its last container has gone. */
-  void removeIfDrained(Application application) {
-    if (application.removed && application.containers.isEmpty()) {
-      application.queue().disown(application);
-      applications.remove(application.number());
-    }
-  }
-
-  /** Enters an ask among its application's; follow with {@link #publish}. */
-  void contend(Application application, int ask) {
+  /** Enters an ask among its claim's; follow with {@link #publish}. */
+  void contend(Claim claim, int ask) {
     int words = shapes.words();
     int shape = asks.shape(ask);
     for (int word = 1; word < words; word++) {
@@ -87,55 +39,97 @@ final class DemandTree {
     }
     mask[0] = 0;
     mask[shape >> 6] = 1L << shape;
-    application.children.set(
-        asks.slot(ask), asks.priority(ask), asks.requestId(ask), mask, 0, words);
+    claim.children.set(asks.slot(ask), asks.priority(ask), asks.requestId(ask), mask, 0, words);
   }
 
-  /** Adds to what an application and its queues hold; follow with {@link #publish}. */
-  void charge(Application application, int type, long amount) {
-    for (Entry entry = application; entry != null; entry = entry.parent) {
-      entry.used[type] += amount;
+  /** Brings the ranks and masks from a claim to the root up to date. */
+  void publish(Claim claim) {
+    UserShare user = claim.user;
+    if (claim.children.union(mask, shapes.words())) {
+      advice.rank(claim);
+      show(claim, user);
+    } else {
+      user.children.clear(claim.slot);
     }
+    publish(user);
   }
 
-  /** Brings the ranks and masks from an entry to the root up to date. */
-  void publish(Entry entry) {
-    for (Queue parent = entry.parent; parent != null; entry = parent, parent = entry.parent) {
-      if (grantableShapes(entry)) {
-        entry.rank(policy, totals, rank);
-        parent.children.set(entry.slot, rank.major, rank.minor, mask, 0, shapes.words());
+  void publish(UserShare user) {
+    QueueShare leaf = user.leaf;
+    if (user.blocked) {
+      leaf.blockedUsers.remove(user);
+      user.blocked = false;
+    }
+    if (leaf.activeUsers > 0) {
+      // The limit rises when others are served or go idle, so any change may free someone.
+      leaf.userLimit = advice.userLimit(leaf);
+      showUser(user);
+      while (!leaf.blockedUsers.isEmpty() && leaf.blockedUsers.peek().load <= leaf.userLimit) {
+        UserShare freed = leaf.blockedUsers.remove();
+        freed.blocked = false;
+        showUser(freed);
+      }
+    } else {
+      leaf.children.clear(user.slot);
+    }
+    publish(leaf);
+  }
+
+  void publish(QueueShare queue) {
+    for (QueueShare parent = queue.parent; parent != null; queue = parent, parent = queue.parent) {
+      if (grantableShapes(queue, mask)) {
+        advice.rank(queue);
+        show(queue, parent);
       } else {
-        parent.children.clear(entry.slot);
+        parent.children.clear(queue.slot);
       }
     }
   }
 
-  /** The best-ranked ask whose limits allow it and whose shape is among these, or {@code NONE}. */
-  int best(long[] placeable) {
-    Entry entry = queues.root;
+  /**
+   * The best-ranked ask in or below a queue whose shape is among these and whose limits from there
+   * down allow it, or {@code NONE}. The queue's own ceiling may be left out.
+   */
+  int best(QueueShare top, long[] wanted, boolean ownCeiling) {
     int words = shapes.words();
-    if (!grantableShapes(entry)) {
-      return NONE;
+    while (ownCeiling ? grantableShapes(top, filter) : top.children.union(filter, words)) {
+      long any = filter[0] &= wanted[0];
+      for (int word = 1; word < words; word++) {
+        any |= filter[word] &= wanted[word];
+      }
+      if (any == 0) {
+        break;
+      }
+      QueueShare queue = top;
+      while (!queue.leaf) {
+        int slot = queue.children.best(filter);
+        queue.children.narrow(slot, filter, words);
+        queue = (QueueShare) queue.child(slot);
+      }
+      UserShare user = (UserShare) queue.child(queue.children.slots() == 1 ? 0 : bestUser(queue));
+      if (user.load <= queue.userLimit) {
+        Entry claim = user.child(user.children.best(filter));
+        return claim.children.value(claim.children.best(filter));
+      }
+      // Others have lowered the limit since this user was last looked at.
+      publish(user);
     }
-    long any = 0;
-    for (int word = 0; word < words; word++) {
-      mask[word] &= placeable[word];
-      any |= mask[word];
-    }
-    if (any == 0) {
-      return NONE;
-    }
-    while (entry instanceof Queue queue) {
-      entry = Objects.requireNonNull(queue.child(queue.children.best(mask, words)));
-    }
-    return entry.children.value(entry.children.best(mask, words));
+    return NONE;
   }
 
-  /** Whether a container of this size would keep the application under every ceiling. */
-  boolean allows(Application application, long[] size) {
-    for (Entry entry = application; entry != null; entry = entry.parent) {
-      for (int type = 0; entry.ceiling != null && type < size.length; type++) {
-        if (size[type] > entry.room(type)) {
+  /** Whether the user's limit and every ceiling allow the claim one more container. */
+  boolean allows(Claim claim, long[] size) {
+    return !isOverLimit(claim.user) && underCeilings(claim, size);
+  }
+
+  boolean isOverLimit(UserShare user) {
+    return loadOf(user) > advice.userLimit(user.leaf);
+  }
+
+  boolean underCeilings(Claim claim, long[] size) {
+    for (QueueShare queue = claim.user.leaf; queue != null; queue = queue.parent) {
+      for (int type = 0; queue.ceiling != null && type < size.length; type++) {
+        if (size[type] > queue.room(type)) {
           return false;
         }
       }
@@ -145,85 +139,121 @@ final class DemandTree {
 
   /** Whether one ask would be served before another. Neither need be in the tree. */
   boolean precedes(int ask, int other) {
-    Entry left = application(asks.application(ask));
-    Entry right = application(asks.application(other));
-    if (left == right) {
-      return asks.priority(ask) != asks.priority(other)
-          ? asks.priority(ask) < asks.priority(other)
-          : asks.requestId(ask) < asks.requestId(other);
+    return precedes(ask, state.claimOfAsk(other), asks.priority(other), asks.requestId(other));
+  }
+
+  boolean precedes(int ask, Claim other, int otherPriority, long otherRequestId) {
+    Claim claim = state.claimOfAsk(ask);
+    if (claim == other) {
+      return asks.priority(ask) != otherPriority
+          ? asks.priority(ask) < otherPriority
+          : asks.requestId(ask) < otherRequestId;
+    }
+    if (claim.partition != other.partition) {
+      return claim.partition.index > other.partition.index;
+    }
+    QueueShare left = claim.user.leaf;
+    QueueShare right = other.user.leaf;
+    if (left == right || advice.failed) {
+      return outranks(claim, other);
     }
     while (left.parent != right.parent) {
-      if (left.depth >= right.depth) {
+      if (left.queue.depth >= right.queue.depth) {
         left = Objects.requireNonNull(left.parent);
       } else {
         right = Objects.requireNonNull(right.parent);
       }
     }
-    left.rank(policy, totals, rank);
-    long major = rank.major;
-    long minor = rank.minor;
-    right.rank(policy, totals, rank);
-    if (major != rank.major) {
-      return major < rank.major;
-    }
-    return minor != rank.minor ? minor < rank.minor : left.slot < right.slot;
+    return outranks(left, right);
   }
 
-  /** Marks every rank and ceiling as out of date. */
-  void invalidate() {
-    staleQueues = queues.all.size();
-    staleSlot = 0;
+  private boolean outranks(Entry left, Entry right) {
+    rank(left);
+    long major = advice.major;
+    long minor = advice.minor;
+    rank(right);
+    if (major != advice.major) {
+      return major < advice.major;
+    }
+    return minor != advice.minor ? minor < advice.minor : left.slot < right.slot;
   }
 
-  /** Renews one entry that is out of date. Returns false if none was. */
-  boolean renewOne() {
-    if (staleQueues == 0) {
-      return false;
-    }
-    steps.add(1);
-    Queue queue = queues.all.get(staleQueues - 1);
-    if (queue.leaf && staleSlot < queue.children.slots()) {
-      Entry application = queue.child(staleSlot++);
-      if (application != null) {
-        publish(application);
-      }
+  private void rank(Entry entry) {
+    if (entry instanceof Claim claim) {
+      advice.rank(claim);
     } else {
-      renewCeiling(queue);
-      publish(queue);
-      staleQueues--;
-      staleSlot = 0;
+      advice.rank((QueueShare) entry);
     }
-    return true;
   }
 
-  private void renewCeiling(Queue queue) {
-    long[] ceiling = new long[totals.size()];
-    Arrays.fill(ceiling, Long.MAX_VALUE);
-    policy.ceiling(queue, totals, ceiling);
-    boolean limited = false;
-    for (int type = 0; type < ceiling.length; type++) {
-      ceiling[type] = Math.max(0, ceiling[type]);
-      limited |= ceiling[type] != Long.MAX_VALUE;
+  /**
+   * A user is shown with the rank of their best application, which may have none of the shapes
+   * sought. So the leader is given the rank of the best that has, until one leads with that.
+   */
+  private int bestUser(QueueShare leaf) {
+    int slot;
+    boolean demoted;
+    do {
+      slot = leaf.children.best(filter);
+      UserShare user = (UserShare) leaf.child(slot);
+      int claim = user.children.best(filter);
+      demoted = leaf.children.rerank(slot, user.children.major(claim), user.children.minor(claim));
+      if (demoted) {
+        reranked.add(user);
+      }
+    } while (demoted);
+    while (!reranked.isEmpty()) {
+      UserShare user = reranked.remove(reranked.size() - 1);
+      advice.rankAsBestChild(user);
+      leaf.children.rerank(user.slot, advice.major, advice.minor);
     }
-    // A copy, so that a policy that keeps the array cannot move a limit unseen.
-    queue.ceiling = limited ? ceiling.clone() : null;
+    return slot;
   }
 
-  /** Leaves in {@link #mask} what waits under an entry and fits its ceiling, if anything does. */
-  private boolean grantableShapes(Entry entry) {
+  private void showUser(UserShare user) {
+    QueueShare leaf = user.leaf;
+    if (!user.children.union(mask, shapes.words())) {
+      leaf.children.clear(user.slot);
+      return;
+    }
+    user.load = loadOf(user);
+    if (user.load > leaf.userLimit) {
+      user.blocked = true;
+      leaf.blockedUsers.add(user);
+      leaf.children.clear(user.slot);
+      return;
+    }
+    // A leaf's only user has no one to be ranked against.
+    if (leaf.children.slots() > 1 || advice.failed) {
+      advice.rankAsBestChild(user);
+    }
+    show(user, leaf);
+  }
+
+  private double loadOf(UserShare user) {
+    Totals totals = user.leaf.partition.totals;
+    return totals.dominantShare(user.amounts, advice.counted) * LOAD_SLACK / user.weight;
+  }
+
+  private void show(Entry entry, Branch parent) {
+    parent.children.set(entry.slot, advice.major, advice.minor, mask, 0, shapes.words());
+  }
+
+  /** Copies out what waits under a queue and fits its ceiling, if anything does. */
+  private boolean grantableShapes(QueueShare queue, long[] out) {
     int words = shapes.words();
-    if (!entry.children.union(mask, words)) {
+    if (!queue.children.union(out, words)) {
       return false;
     }
-    if (entry.ceiling == null) {
+    if (queue.ceiling == null) {
       return true;
     }
-    for (int type = 0; type < entry.used.length; type++) {
-      shapes.restrict(mask, type, entry.room(type));
+    for (int type : advice.counted) {
+      shapes.restrict(out, type, queue.room(type));
     }
-    long any = mask[0];
+    long any = out[0];
     for (int word = 1; word < words; word++) {
-      any |= mask[word];
+      any |= out[word];
     }
     return any != 0;
   }

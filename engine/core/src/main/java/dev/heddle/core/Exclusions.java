@@ -7,25 +7,14 @@ final class Exclusions {
   /** The other nodes may stay full, and a doubtful node is better than none for ever. */
   private static final long AVOID_MILLIS = 30_000;
 
+  private final State state;
   private final NodeTable nodes;
   private final Locations locations;
-  private final Timers timers;
-  private final Asks asks;
 
-  Exclusions(State state, Asks asks) {
-    this.nodes = state.nodes;
+  Exclusions(State state) {
+    this.state = state;
+    this.nodes = state.nodeTable;
     this.locations = state.locations;
-    this.timers = state.timers;
-    this.asks = asks;
-  }
-
-  static void checkRowLimit(Application application) {
-    // One request may add both an ask and a row of it.
-    if (application.rows + 2 > Limits.ROWS_PER_APPLICATION) {
-      throw new RefusedException(
-          "an application may have %d asks, host and rack rows and blacklist entries in all"
-              .formatted(Limits.ROWS_PER_APPLICATION));
-    }
   }
 
   boolean excludes(Application application, int node) {
@@ -43,9 +32,16 @@ final class Exclusions {
     }
     Location known = locations.find(name);
     if (known == null || !application.blacklist.contains(known.id)) {
-      checkRowLimit(application);
-      application.blacklist.add(locations.retain(name).id);
+      state.requests.checkRoom(application);
+      Location location = locations.retain(name);
+      application.blacklist.add(location.id);
       application.rows++;
+      location.forEachNode(
+          node -> {
+            state.reservations.dropIfFor(application, node);
+            state.gangs.releaseIfFor(application, node);
+            return true;
+          });
     }
   }
 
@@ -54,30 +50,32 @@ final class Exclusions {
     if (known != null && application.blacklist != null && application.blacklist.remove(known.id)) {
       locations.release(known);
       application.rows--;
-      asks.wakeAll(application);
+      application.forEachAsk(state.asks::wake);
+      state.planner.wake();
     }
   }
 
-  /** What is free of one resource on the active nodes that an application has blacklisted. */
-  long availableOnBlacklist(Application application, int type) {
-    IntHashSet blacklist = application.blacklist;
+  /** What is free of one resource on the usable nodes that a claim's owner has blacklisted. */
+  long availableOnBlacklist(Claim claim, int type) {
+    IntHashSet blacklist = claim.application.blacklist;
     if (blacklist == null) {
       return 0;
     }
-    long sum = 0;
-    for (IntHashSet.IntIterator ids = blacklist.iterator(); ids.hasNext(); ) {
-      Location location = locations.get(ids.nextValue());
-      for (int position = 0; position < location.words(); position++) {
-        for (long bits = location.wordBits(position); bits != 0; bits &= bits - 1) {
-          int node = (location.wordIndex(position) << 6) + Long.numberOfTrailingZeros(bits);
-          boolean countedWithRack = !location.isRack && blacklist.contains(nodes.rack(node));
-          if (nodes.state(node) == NodeTable.ACTIVE && !countedWithRack) {
-            sum += nodes.available(node, type);
-          }
-        }
-      }
+    long[] sum = {0};
+    for (int id : blacklist) {
+      Location location = locations.get(id);
+      location.forEachNode(
+          node -> {
+            boolean countedWithRack = !location.isRack && blacklist.contains(nodes.rack(node));
+            if (nodes.takesWork(node)
+                && nodes.partition(node) == claim.partition.index
+                && !countedWithRack) {
+              sum[0] += nodes.available(node, type);
+            }
+            return true;
+          });
     }
-    return sum;
+    return sum[0];
   }
 
   /** Keeps a new master off its predecessors' nodes for a while, if another node could hold it. */
@@ -87,11 +85,11 @@ final class Exclusions {
     }
     application.avoiding = true;
     application.avoidanceTimer =
-        timers.start(
-            timers.after(AVOID_MILLIS),
+        state.timers.start(
+            state.timers.after(AVOID_MILLIS),
             () -> {
               application.avoiding = false;
-              asks.wakeAll(application);
+              application.forEachAsk(state.asks::wake);
               return Timeouts.NEVER;
             });
   }
@@ -124,11 +122,10 @@ final class Exclusions {
 
   private boolean anotherNodeCouldHold(Application application, long[] size) {
     for (int node = 0; node < nodes.extent(); node++) {
-      boolean could = nodes.state(node) == NodeTable.ACTIVE && !ranMaster(application, node);
-      for (int type = 0; could && type < size.length; type++) {
-        could = size[type] <= nodes.capacity(node, type);
-      }
-      if (could) {
+      if (nodes.takesWork(node)
+          && application.home.partition.reaches(state.partitions.ofNode(node))
+          && !ranMaster(application, node)
+          && state.room.countWhenEmpty(node, size) > 0) {
         return true;
       }
     }

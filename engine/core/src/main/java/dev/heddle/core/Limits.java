@@ -22,11 +22,17 @@ public final class Limits {
   /** Asks, host rows, rack rows and blacklist entries together. */
   public static final int ROWS_PER_APPLICATION = 1 << 21;
 
-  /** Different container sizes that are asked for at one time. */
+  /** Different container sizes that are asked for or held at one time. */
   public static final int SHAPES = 4096;
 
   /** Containers wanted by one request. */
   public static final int COUNT = 1 << 28;
+
+  /** Containers in one gang. */
+  public static final int GANG = 100_000;
+
+  /** Node labels, counting the empty one. */
+  public static final int LABELS = 127;
 
   public static final int NAME_LENGTH = 1024;
 

@@ -6,8 +6,6 @@ import static dev.heddle.core.AskTable.WAITING_FOR_HOSTS;
 import static dev.heddle.core.AskTable.WAITING_FOR_RACKS;
 import static dev.heddle.core.RowTable.NONE;
 
-import dev.heddle.spi.policy.Policy;
-
 /**
  * Moves asks from their hosts to their racks to anywhere as time passes. The wait starts when an
  * ask first wants containers and names a place. Grants do not restart it, so it is bounded.
@@ -15,16 +13,14 @@ import dev.heddle.spi.policy.Policy;
 final class LocalityWaits {
   private final AskTable asks;
   private final Timers timers;
-  private final long hostWait;
-  private final long rackWait;
+  private final Advice advice;
   private final RowQueue forHosts;
   private final RowQueue forRacks;
 
-  LocalityWaits(AskTable asks, Timers timers, Policy policy) {
+  LocalityWaits(AskTable asks, Timers timers, Advice advice) {
     this.asks = asks;
     this.timers = timers;
-    this.hostWait = policy.hostWait().toMillis();
-    this.rackWait = policy.rackWait().toMillis();
+    this.advice = advice;
     this.forHosts = new RowQueue(asks.stageLinks);
     this.forRacks = new RowQueue(asks.stageLinks);
   }
@@ -61,18 +57,18 @@ final class LocalityWaits {
     } else if (asks.stage(ask) == WAITING_FOR_RACKS) {
       forRacks.remove(ask);
     }
-    if (stage == WAITING_FOR_HOSTS && hostWait <= 0) {
+    if (stage == WAITING_FOR_HOSTS && advice.hostWait <= 0) {
       stage = WAITING_FOR_RACKS;
     }
-    if (stage == WAITING_FOR_RACKS && rackWait <= 0) {
+    if (stage == WAITING_FOR_RACKS && advice.rackWait <= 0) {
       stage = WAITED;
     }
     asks.stage(ask, stage);
     if (stage == WAITING_FOR_HOSTS) {
-      asks.deadline(ask, Timeouts.after(time, hostWait));
+      asks.deadline(ask, Timeouts.after(time, advice.hostWait));
       forHosts.add(ask);
     } else if (stage == WAITING_FOR_RACKS) {
-      asks.deadline(ask, Timeouts.after(time, rackWait));
+      asks.deadline(ask, Timeouts.after(time, advice.rackWait));
       forRacks.add(ask);
     }
   }

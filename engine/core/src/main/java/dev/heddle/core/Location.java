@@ -3,6 +3,7 @@ package dev.heddle.core;
 import static dev.heddle.core.RowTable.NONE;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /** A host or a rack: its nodes, if it has any yet, and the rows of asks that name it. */
 final class Location {
@@ -48,6 +49,18 @@ final class Location {
 
   long wordBits(int position) {
     return members[2 * position + 1];
+  }
+
+  /** Visits its nodes until the visitor returns false, and returns whether it never did. */
+  boolean forEachNode(IntPredicate visitor) {
+    for (int position = 0; position < words; position++) {
+      for (long bits = wordBits(position); bits != 0; bits &= bits - 1) {
+        if (!visitor.test((wordIndex(position) << 6) + Long.numberOfTrailingZeros(bits))) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   void add(int node) {

@@ -10,15 +10,15 @@ import org.agrona.collections.IntArrayQueue;
 final class MasterOutbox {
   private final ContainerTable containers;
   private final ContainerView view;
-  private final DemandTree tree;
+  private final Applications applications;
   private final Asks asks;
   private final IntArrayQueue withNews = new IntArrayQueue(NONE);
 
-  MasterOutbox(State state, Asks asks) {
-    this.containers = state.containers;
+  MasterOutbox(State state) {
+    this.containers = state.containerTable;
     this.view = state.view;
-    this.tree = state.tree;
-    this.asks = asks;
+    this.applications = state.applications;
+    this.asks = state.asks;
   }
 
   void granted(Application application, int container, int ask, int hostPlace, int rackPlace) {
@@ -27,11 +27,18 @@ final class MasterOutbox {
     announce(application);
   }
 
+  /** Tells of a warning, a reprieve or a resize. */
+  void tell(Application application, int container, int kind) {
+    if (containers.telling(container) != ContainerTable.SILENT) {
+      application.notices.add(container, kind, NONE, NONE);
+      announce(application);
+    }
+  }
+
   /** Takes over the row of a container that has gone. */
   void completed(Application application, int container) {
     if (containers.telling(container) == ContainerTable.GRANT_SENT) {
-      application.notices.add(container, Notices.COMPLETION, NONE, NONE);
-      announce(application);
+      tell(application, container, Notices.COMPLETION);
     } else {
       containers.destroy(container);
     }
@@ -42,17 +49,17 @@ final class MasterOutbox {
     if (containers.telling(container) == ContainerTable.GRANT_UNSENT) {
       int position = containers.notice(container);
       forgetGrant(application, position, 1);
-      application.notices.withdraw(position);
+      application.notices.withdraw(position, container);
       containers.telling(container, ContainerTable.SILENT);
     }
   }
 
   int pollWithNews() {
     while (!withNews.isEmpty()) {
-      Application application = tree.find(withNews.pollInt());
+      Application application = applications.find(withNews.pollInt());
       if (application != null) {
         application.announced = false;
-        return application.number();
+        return application.number;
       }
     }
     return NONE;
@@ -68,7 +75,11 @@ final class MasterOutbox {
           return false;
         }
         containers.destroy(container);
-      } else if (notices.ask(position) != Notices.WITHDRAWN) {
+      } else if (notices.ask(position) < 0) {
+        if (!passOn(notices.ask(position), position + 1, view.of(container), sink)) {
+          return false;
+        }
+      } else {
         boolean onHost = notices.hostPlace(position) != NONE;
         boolean onRack = notices.rackPlace(position) != NONE;
         if (!sink.granted(position + 1, view.of(container), onHost, onRack)) {
@@ -107,19 +118,26 @@ final class MasterOutbox {
     notices.reset();
   }
 
+  private static boolean passOn(int kind, long number, ContainerView view, NoticeSink sink) {
+    return switch (kind) {
+      case Notices.WARNING -> sink.warned(number, view);
+      case Notices.REPRIEVE -> sink.reprieved(number, view);
+      case Notices.RESIZE -> sink.resized(number, view);
+      default -> true;
+    };
+  }
+
   private void forgetGrant(Application application, long position, int restored) {
     Notices notices = application.notices;
     int host = notices.hostPlace(position);
     int rack = notices.rackPlace(position);
-    if (asks.adjust(application, notices.ask(position), host, rack, restored, -1)) {
-      tree.publish(application);
-    }
+    asks.adjust(application, notices.ask(position), host, rack, restored, -1, false);
   }
 
   private void announce(Application application) {
     if (!application.announced) {
       application.announced = true;
-      withNews.addInt(application.number());
+      withNews.addInt(application.number);
     }
   }
 }

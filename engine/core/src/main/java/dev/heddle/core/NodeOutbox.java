@@ -2,24 +2,25 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
-/** The stop orders that nodes have yet to be sent. They are links in the rows, so cost nothing. */
+/** The orders that nodes have yet to be sent. They are links in the rows, so cost nothing. */
 final class NodeOutbox {
   private final NodeTable nodes;
   private final ContainerTable containers;
   private final ContainerView view;
+  private final State state;
   private final RowQueue withOrders;
 
   NodeOutbox(State state) {
-    this.nodes = state.nodes;
-    this.containers = state.containers;
+    this.state = state;
+    this.nodes = state.nodeTable;
+    this.containers = state.containerTable;
     this.view = state.view;
     this.withOrders = new RowQueue(nodes.announcementLinks);
   }
 
-  void add(int container, StopReason reason) {
+  /** The container's state says which order it is. */
+  void add(int container) {
     int node = containers.node(container);
-    containers.state(container, ContainerTable.ORDER_UNSENT);
-    containers.stopReason(container, reason);
     nodes.orders(node, containers.pendingLinks.push(nodes.orders(node), container));
     if (!nodes.announced(node)) {
       nodes.announced(node, true);
@@ -45,11 +46,14 @@ final class NodeOutbox {
 
   boolean drain(int node, OrderSink sink) {
     for (int container = nodes.orders(node); container != NONE; container = nodes.orders(node)) {
-      if (!sink.stop(view.of(container), containers.stopReason(container))) {
+      boolean stop = containers.isStopping(container);
+      if (stop
+          ? !sink.stop(view.of(container), containers.stopReason(container))
+          : !sink.resize(view.of(container), state.resizes.orderedSize(container))) {
         return false;
       }
       remove(container);
-      containers.state(container, ContainerTable.ORDER_SENT);
+      containers.state(container, stop ? ContainerTable.STOP_SENT : ContainerTable.RESIZE_SENT);
     }
     return true;
   }

@@ -1,21 +1,21 @@
 package dev.heddle.core;
 
 /**
- * Nodes.
+ * Nodes. What a grant touches is in the first cache line.
  *
  * <pre>
  *   0  host: a location id
  *   4  rack: a location id
- *   8  first of its containers
+ *   8  partition
  *  12  state
- *  13  whether its free room is in the fit index
- *  14  whether it is in the queue of offers
- *  15  whether it is in the queue of nodes with new orders
+ *  13  whether it is drained or unhealthy
+ *  14  whether it is held for one ask
+ *  15  whether its free room is in the fit index
  *  16  when it was last heard
- *  24  first container whose stop order is unsent
- *  28  links: the queue of offers
- *  36  links: the queue of nodes with new orders
- *  48  free amount of each resource, then the capacity of each
+ *  24  first container with an unsent order
+ *  28  whether it is in the queue of offers
+ *  29  whether it is in the queue of nodes with new orders
+ *  32  free amount of each resource; the capacity of each; links of those two queues
  * </pre>
  */
 final class NodeTable extends RowTable {
@@ -25,40 +25,44 @@ final class NodeTable extends RowTable {
 
   private static final int HOST = 0;
   private static final int RACK = 4;
-  private static final int CONTAINERS = 8;
+  private static final int PARTITION = 8;
   private static final int STATE = 12;
-  private static final int INDEXED = 13;
-  private static final int OFFERED = 14;
-  private static final int ANNOUNCED = 15;
+  private static final int CLOSED = 13;
+  private static final int RESERVED = 14;
+  private static final int INDEXED = 15;
   private static final int LAST_HEARD = 16;
   private static final int ORDERS = 24;
-  private static final int OFFER_LINKS = 28;
-  private static final int ANNOUNCEMENT_LINKS = 36;
-  private static final int AMOUNTS = 48;
+  private static final int OFFERED = 28;
+  private static final int ANNOUNCED = 29;
+  private static final int AMOUNTS = 32;
 
-  final Links offerLinks = new Links(this, OFFER_LINKS);
-  final Links announcementLinks = new Links(this, ANNOUNCEMENT_LINKS);
+  final Links offerLinks;
+  final Links announcementLinks;
   private final int types;
 
   NodeTable(int types) {
-    super(AMOUNTS + 2 * types * Long.BYTES, Limits.NODES);
+    super(AMOUNTS + (2 * types + 2) * Long.BYTES, Limits.NODES);
     this.types = types;
+    offerLinks = new Links(this, AMOUNTS + 2 * types * Long.BYTES);
+    announcementLinks = new Links(this, AMOUNTS + (2 * types + 1) * Long.BYTES);
   }
 
-  int create(int host, int rack, long[] capacity, long now) {
+  /** Makes a suspect node with no capacity. */
+  int create(int host, int rack, int partition, long now) {
     int row = allocate();
     putInt(row, HOST, host);
     putInt(row, RACK, rack);
-    containers(row, NONE);
-    state(row, ACTIVE);
+    putInt(row, PARTITION, partition);
+    state(row, SUSPECT);
+    closed(row, false);
+    reserved(row, false);
     indexed(row, false);
     offered(row, false);
     announced(row, false);
     lastHeard(row, now);
     orders(row, NONE);
-    for (int type = 0; type < types; type++) {
-      putLong(row, element(AMOUNTS, type, types), capacity[type]);
-      putLong(row, element(AMOUNTS, types + type, 2 * types), capacity[type]);
+    for (int index = 0; index < 2 * types; index++) {
+      putLong(row, element(AMOUNTS, index, 2 * types), 0);
     }
     return row;
   }
@@ -67,6 +71,11 @@ final class NodeTable extends RowTable {
     return row >= 0 && row < extent() && state(row) != GONE;
   }
 
+  boolean takesWork(int row) {
+    return state(row) == ACTIVE && !closed(row);
+  }
+
+  /** Negative if the resource does not count, or the node has shrunk. */
   long available(int row, int type) {
     return getLong(row, element(AMOUNTS, type, types));
   }
@@ -79,6 +88,11 @@ final class NodeTable extends RowTable {
     return getLong(row, element(AMOUNTS, types + type, 2 * types));
   }
 
+  void capacity(int row, int type, long amount) {
+    addAvailable(row, type, amount - capacity(row, type));
+    putLong(row, element(AMOUNTS, types + type, 2 * types), amount);
+  }
+
   int host(int row) {
     return getInt(row, HOST);
   }
@@ -87,12 +101,8 @@ final class NodeTable extends RowTable {
     return getInt(row, RACK);
   }
 
-  int containers(int row) {
-    return getInt(row, CONTAINERS);
-  }
-
-  void containers(int row, int value) {
-    putInt(row, CONTAINERS, value);
+  int partition(int row) {
+    return getInt(row, PARTITION);
   }
 
   int state(int row) {
@@ -103,28 +113,28 @@ final class NodeTable extends RowTable {
     putByte(row, STATE, value);
   }
 
+  boolean closed(int row) {
+    return getFlag(row, CLOSED);
+  }
+
+  void closed(int row, boolean value) {
+    putFlag(row, CLOSED, value);
+  }
+
+  boolean reserved(int row) {
+    return getFlag(row, RESERVED);
+  }
+
+  void reserved(int row, boolean value) {
+    putFlag(row, RESERVED, value);
+  }
+
   boolean indexed(int row) {
     return getFlag(row, INDEXED);
   }
 
   void indexed(int row, boolean value) {
     putFlag(row, INDEXED, value);
-  }
-
-  boolean offered(int row) {
-    return getFlag(row, OFFERED);
-  }
-
-  void offered(int row, boolean value) {
-    putFlag(row, OFFERED, value);
-  }
-
-  boolean announced(int row) {
-    return getFlag(row, ANNOUNCED);
-  }
-
-  void announced(int row, boolean value) {
-    putFlag(row, ANNOUNCED, value);
   }
 
   long lastHeard(int row) {
@@ -141,5 +151,21 @@ final class NodeTable extends RowTable {
 
   void orders(int row, int value) {
     putInt(row, ORDERS, value);
+  }
+
+  boolean offered(int row) {
+    return getFlag(row, OFFERED);
+  }
+
+  void offered(int row, boolean value) {
+    putFlag(row, OFFERED, value);
+  }
+
+  boolean announced(int row) {
+    return getFlag(row, ANNOUNCED);
+  }
+
+  void announced(int row, boolean value) {
+    putFlag(row, ANNOUNCED, value);
   }
 }

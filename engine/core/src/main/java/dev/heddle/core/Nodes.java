@@ -3,7 +3,6 @@ package dev.heddle.core;
 import static dev.heddle.core.NodeTable.ACTIVE;
 import static dev.heddle.core.NodeTable.GONE;
 import static dev.heddle.core.NodeTable.SUSPECT;
-import static dev.heddle.core.RowTable.NONE;
 
 import org.agrona.collections.Int2ObjectHashMap;
 
@@ -13,27 +12,39 @@ final class Nodes {
 
   private final State state;
   private final NodeTable table;
-  private final Asks asks;
-  private final Offers offers;
-  private final Containers containers;
   private final Int2ObjectHashMap<Timers.Timer> silenceTimers = new Int2ObjectHashMap<>();
+  private final Int2ObjectHashMap<String> names = new Int2ObjectHashMap<>();
 
-  Nodes(State state, Asks asks, Offers offers, Containers containers) {
+  Nodes(State state) {
     this.state = state;
-    this.table = state.nodes;
-    this.asks = asks;
-    this.offers = offers;
-    this.containers = containers;
+    this.table = state.nodeTable;
   }
 
-  int add(String hostName, String rackName, long[] capacity) {
-    check(hostName, rackName, capacity);
+  int live(int node) {
+    if (!table.isLive(node)) {
+      throw new RefusedException("node " + node + " is not in the cluster");
+    }
+    return node;
+  }
+
+  String name(int node) {
+    return names.getOrDefault(node, "");
+  }
+
+  int add(String name, String hostName, String rackName, String label, long[] capacity) {
+    check(hostName, rackName);
+    check(capacity);
+    Partition partition = state.partitions.declare(label);
     Location host = state.locations.retain(hostName);
     Location rack = state.locations.retain(rackName);
-    int node = table.create(host.id, rack.id, capacity, state.timers.now());
+    int node = table.create(host.id, rack.id, partition.index, state.timers.now());
+    names.put(node, name);
+    partition.nodes++;
+    setCapacity(node, capacity);
+    long[] smallest = state.requests.normalized(new long[state.types]);
+    state.residents.open(node, state.room.countWhenEmpty(node, smallest));
     join(host, node);
     join(rack, node);
-    countCapacity(node, 1);
     activate(node);
     return node;
   }
@@ -46,24 +57,33 @@ final class Nodes {
     }
   }
 
-  void remove(int node, String diagnostics) {
-    if (table.state(node) == ACTIVE) {
-      deactivate(node);
+  void close(int node, boolean closed) {
+    if (closed != table.closed(node)) {
+      change(node, () -> table.closed(node, closed));
     }
-    while (table.containers(node) != NONE) {
-      int container = table.containers(node);
-      Application application = state.tree.application(state.containers.application(container));
-      containers.complete(application, container, ABORTED, diagnostics);
+  }
+
+  void resize(int node, long[] capacity) {
+    check(capacity);
+    change(node, () -> setCapacity(node, capacity));
+  }
+
+  void remove(int node, String diagnostics) {
+    change(node, () -> table.state(node, SUSPECT));
+    for (int count = state.residents.count(node); count > 0; count--) {
+      state.containers.complete(node, count - 1, ABORTED, diagnostics);
     }
     Timers.cancel(silenceTimers.remove(node));
+    names.remove(node);
     leave(state.locations.get(table.host(node)), node);
     leave(state.locations.get(table.rack(node)), node);
-    countCapacity(node, -1);
+    setCapacity(node, new long[state.types]);
+    state.partitions.ofNode(node).nodes--;
     table.state(node, GONE);
     table.free(node);
   }
 
-  private void check(String host, String rack, long[] capacity) {
+  private void check(String host, String rack) {
     Locations.checkName(host);
     Locations.checkName(rack);
     if (Location.isRack(host) || host.equals(Scheduler.ANYWHERE) || !Location.isRack(rack)) {
@@ -71,40 +91,48 @@ final class Nodes {
           "a rack's name starts with / and a host's does not: host '%s', rack '%s'"
               .formatted(host, rack));
     }
+    if (table.isFull()) {
+      throw new RefusedException("the cluster has its limit of " + Limits.NODES + " nodes");
+    }
+  }
+
+  private void check(long[] capacity) {
+    state.requests.checkLength(capacity);
     for (long amount : capacity) {
       if (amount < 0 || amount > Limits.AMOUNT) {
         throw new RefusedException(
             "a node may offer 0 to %d of a resource, not %d".formatted(Limits.AMOUNT, amount));
       }
     }
-    if (table.isFull()) {
-      throw new RefusedException("the cluster has its limit of " + Limits.NODES + " nodes");
-    }
+  }
+
+  /** Takes a node's room off offer, changes the node, and offers what it then has. */
+  private void change(int node, Runnable change) {
+    state.reservations.dropOn(node);
+    state.gangs.releaseOn(node);
+    state.offers.withdraw(node);
+    countAvailable(node, -1);
+    change.run();
+    countAvailable(node, 1);
+    state.room.gained(node);
+    state.planner.wake();
   }
 
   private void activate(int node) {
-    table.state(node, ACTIVE);
-    countAvailable(node, 1);
-    offers.gainedRoom(node);
+    change(node, () -> table.state(node, ACTIVE));
     long deadline = state.timers.after(state.timeouts.nodeSuspect());
     Timers.cancel(silenceTimers.put(node, state.timers.start(deadline, () -> checkSilence(node))));
   }
 
-  private void deactivate(int node) {
-    table.state(node, SUSPECT);
-    countAvailable(node, -1);
-    offers.withdraw(node);
+  private long checkSilence(int node) {
+    long suspectAt = Timeouts.after(table.lastHeard(node), state.timeouts.nodeSuspect());
+    return state.timers.now() < suspectAt ? suspectAt : fellSilent(node);
   }
 
-  private long checkSilence(int node) {
-    long now = state.timers.now();
-    long suspectAt = Timeouts.after(table.lastHeard(node), state.timeouts.nodeSuspect());
+  private long fellSilent(int node) {
     long lostAt = Timeouts.after(table.lastHeard(node), state.timeouts.nodeExpiry());
-    if (now < suspectAt) {
-      return suspectAt;
-    }
-    if (now < lostAt) {
-      deactivate(node);
+    if (state.timers.now() < lostAt) {
+      change(node, () -> table.state(node, SUSPECT));
       state.listener.nodeSuspected(node);
       return lostAt;
     }
@@ -117,28 +145,32 @@ final class Nodes {
     boolean first = !location.isPresent();
     location.add(node);
     if (first) {
-      asks.presenceChanged(location);
+      state.asks.presenceChanged(location);
     }
   }
 
   private void leave(Location location, int node) {
     location.remove(node);
     if (!location.isPresent()) {
-      asks.presenceChanged(location);
+      state.asks.presenceChanged(location);
     }
     state.locations.release(location);
   }
 
-  private void countCapacity(int node, int sign) {
+  private void setCapacity(int node, long[] capacity) {
+    Totals totals = state.partitions.ofNode(node).totals;
     for (int type = 0; type < state.types; type++) {
-      state.totals.capacity[type] += sign * table.capacity(node, type);
+      totals.capacity[type] += capacity[type] - table.capacity(node, type);
+      table.capacity(node, type, capacity[type]);
     }
-    state.totals.capacityChanged(state.timers);
+    totals.capacityChanged(state.timers);
+    state.partitions.forgetWhatFits();
   }
 
   private void countAvailable(int node, int sign) {
-    for (int type = 0; type < state.types; type++) {
-      state.totals.available[type] += sign * table.available(node, type);
+    Totals totals = state.partitions.ofNode(node).totals;
+    for (int type = 0; table.takesWork(node) && type < state.types; type++) {
+      totals.available[type] += sign * table.available(node, type);
     }
   }
 }

@@ -11,4 +11,19 @@ public interface NoticeSink {
 
   /** The container's node is no longer valid here. */
   boolean completed(long number, ContainerView container);
+
+  /** The container will be preempted after the policy's grace, unless it ends first. */
+  default boolean warned(long number, ContainerView container) {
+    return true;
+  }
+
+  /** A warning is withdrawn. */
+  default boolean reprieved(long number, ContainerView container) {
+    return true;
+  }
+
+  /** The container's node has applied its new size. */
+  default boolean resized(long number, ContainerView container) {
+    return true;
+  }
 }

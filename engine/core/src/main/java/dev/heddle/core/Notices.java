@@ -12,6 +12,12 @@ final class Notices {
   /** In place of an ask: the grant died before it was sent. */
   static final int WITHDRAWN = -3;
 
+  /** In place of an ask: the container will be preempted, will not be after all, or is resized. */
+  static final int WARNING = -4;
+
+  static final int REPRIEVE = -5;
+  static final int RESIZE = -6;
+
   private static final int CONTAINER = 0;
   private static final int ASK = 1;
   private static final int HOST_PLACE = 2;
@@ -20,13 +26,21 @@ final class Notices {
 
   private int[] ring = new int[4 * FIELDS];
 
+  /** The position kept at the ring's start. An empty ring starts over, and so stays in cache. */
+  private long origin;
+
+  /** The number of the last warning or reprieve. */
+  private long lastWarning;
+
   long acknowledged;
   long sent;
   long end;
 
   /** Returns the position's low bits, which are enough to find it in the ring. */
   int add(int container, int ask, int hostPlace, int rackPlace) {
-    if ((end - acknowledged) * FIELDS == ring.length) {
+    if (end == acknowledged) {
+      origin = end;
+    } else if ((end - acknowledged) * FIELDS == ring.length) {
       grow();
     }
     int at = offset(end);
@@ -34,14 +48,24 @@ final class Notices {
     ring[at + ASK] = ask;
     ring[at + HOST_PLACE] = hostPlace;
     ring[at + RACK_PLACE] = rackPlace;
+    if (ask == WARNING || ask == REPRIEVE) {
+      lastWarning = end + 1;
+    }
     return (int) end++;
   }
 
-  void withdraw(long position) {
+  /** Withdraws an unsent grant, and any warning about its container. */
+  void withdraw(long position, int container) {
     ring[offset(position) + ASK] = WITHDRAWN;
+    for (long later = sent; later < lastWarning; later++) {
+      if (container(later) == container && (ask(later) == WARNING || ask(later) == REPRIEVE)) {
+        ring[offset(later) + ASK] = WITHDRAWN;
+      }
+    }
   }
 
   void reset() {
+    lastWarning = 0;
     acknowledged = 0;
     sent = 0;
     end = 0;
@@ -65,7 +89,7 @@ final class Notices {
   }
 
   private int offset(long position) {
-    return ((int) position * FIELDS) & (ring.length - 1);
+    return ((int) (position - origin) * FIELDS) & (ring.length - 1);
   }
 
   private void grow() {

@@ -8,33 +8,27 @@ import static dev.heddle.core.RowTable.NONE;
  * a time, best first, and only while they fit: waking them all would cost more than the grant.
  */
 final class Offers {
+  private final State state;
   private final NodeTable nodes;
   private final AskTable table;
   private final Places places;
   private final Locations locations;
-  private final FitIndex fit;
-  private final Shapes shapes;
-  private final DemandTree tree;
-  private final Steps steps;
+  private final Room room;
   private final Asks asks;
-  private final Exclusions exclusions;
   private final RowQueue queue;
 
   // The best waiter so far for the node on offer. Its place is NONE if the ask itself is parked.
   private int bestAsk;
   private int bestPlace;
 
-  Offers(State state, Asks asks, Exclusions exclusions) {
-    this.nodes = state.nodes;
-    this.table = state.asks;
+  Offers(State state) {
+    this.state = state;
+    this.nodes = state.nodeTable;
+    this.table = state.askTable;
     this.places = state.places;
     this.locations = state.locations;
-    this.fit = state.fit;
-    this.shapes = state.shapes;
-    this.tree = state.tree;
-    this.steps = state.steps;
-    this.asks = asks;
-    this.exclusions = exclusions;
+    this.room = state.room;
+    this.asks = state.asks;
     this.queue = new RowQueue(nodes.offerLinks);
   }
 
@@ -43,16 +37,16 @@ final class Offers {
       return;
     }
     if (hasWaiters(node)) {
-      fit.withdraw(node);
+      room.hide(node);
       nodes.offered(node, true);
       queue.add(node);
     } else {
-      fit.index(node);
+      room.index(node);
     }
   }
 
   void withdraw(int node) {
-    fit.withdraw(node);
+    room.hide(node);
     finish(node);
   }
 
@@ -62,7 +56,7 @@ final class Offers {
     if (node == NONE) {
       return false;
     }
-    fit.index(node);
+    room.index(node);
     bestAsk = NONE;
     considerPlaces(locations.get(nodes.host(node)), node);
     considerPlaces(locations.get(nodes.rack(node)), node);
@@ -94,22 +88,22 @@ final class Offers {
   }
 
   private void consider(int ask, int place, boolean acceptable, int node) {
-    steps.add(1);
-    int shape = table.shape(ask);
-    if (!fit.nodesFitting(shape).contains(node)) {
+    state.steps.add(1);
+    FitIndex reach = state.partitions.all[table.partition(ask)].reach;
+    if (!reach.nodesFitting(table.shape(ask)).contains(node)) {
       return;
     }
-    Application application = tree.application(table.application(ask));
-    if (exclusions.excludes(application, node)) {
+    Claim claim = state.claimOfAsk(ask);
+    if (state.placement.bars(claim.application, ask, node)) {
       return;
     }
     // What holds these back is not this node, and the tree will notice when it changes.
-    if (table.contending(ask)
+    if (table.standing(ask) != AskTable.STUCK
+        || table.benched(ask)
         || !acceptable
-        || table.count(ask) <= 0
-        || !tree.allows(application, shapes.size(shape))) {
+        || !state.tree.allows(claim, state.sizeOfAsk(ask))) {
       wake(ask, place);
-    } else if (bestAsk == NONE || tree.precedes(ask, bestAsk)) {
+    } else if (bestAsk == NONE || state.tree.precedes(ask, bestAsk)) {
       bestAsk = ask;
       bestPlace = place;
     }
@@ -121,7 +115,7 @@ final class Offers {
     } else {
       places.wake(place);
     }
-    asks.settleAndPublish(ask);
+    asks.settle(ask);
   }
 
   private void finish(int node) {

@@ -1,55 +1,58 @@
 package dev.heddle.core;
 
-import dev.heddle.spi.policy.Amounts;
-import dev.heddle.spi.policy.Policy;
-import dev.heddle.spi.policy.QueueView;
-import dev.heddle.spi.policy.Rank;
-import java.util.Arrays;
+import dev.heddle.spi.policy.QueueSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A queue, whose children are queues or, for a leaf, applications. */
-final class Queue extends Entry implements QueueView {
-  final boolean leaf;
-  private final int index;
-  private final String path;
-  private @Nullable Entry[] bySlot = new Entry[2];
+/** A queue's rules and counts. What it holds is in its {@link QueueShare}s. */
+final class Queue {
+  /** One user's applications in a leaf. */
+  static final class Member {
+    final Map<Partition, UserShare> shares = new HashMap<>();
+    int applications;
+  }
 
-  Queue(@Nullable Queue parent, int index, String path, boolean leaf, int types, Steps steps) {
-    super(parent, types, steps);
-    this.index = index;
+  final String path;
+  final @Nullable Queue parent;
+  final int depth;
+  final List<Queue> children = new ArrayList<>();
+
+  /** By partition. */
+  final List<QueueShare> shares = new ArrayList<>();
+
+  /** By user, for as long as they have a claim here. */
+  final Map<String, Member> members = new HashMap<>();
+
+  final NavigableSet<Application> unadmitted = new TreeSet<>(Application.ADMISSION_ORDER);
+  QueueSpec spec;
+  int index;
+
+  /** The largest container, or null if only the cluster's limit applies. */
+  long @Nullable [] largest;
+
+  // In and below it.
+  int applications;
+  int running;
+
+  Queue(String path, @Nullable Queue parent, QueueSpec spec) {
     this.path = path;
-    this.leaf = leaf;
+    this.parent = parent;
+    this.depth = parent == null ? 0 : parent.depth + 1;
+    this.spec = spec;
   }
 
-  void adopt(Entry child) {
-    child.slot = children.add(0);
-    if (child.slot == bySlot.length) {
-      bySlot = Arrays.copyOf(bySlot, 2 * bySlot.length);
-    }
-    bySlot[child.slot] = child;
+  QueueShare share(Partition partition) {
+    return shares.get(partition.index);
   }
 
-  void disown(Entry child) {
-    children.remove(child.slot);
-    bySlot[child.slot] = null;
-  }
-
-  @Nullable Entry child(int slot) {
-    return bySlot[slot];
-  }
-
-  @Override
-  void rank(Policy policy, Amounts clusterTotal, Rank rank) {
-    policy.rankQueue(this, clusterTotal, rank);
-  }
-
-  @Override
-  public int index() {
-    return index;
-  }
-
-  @Override
-  public String path() {
-    return path;
+  boolean mayUse(String label) {
+    return label.isEmpty()
+        || spec.labels().contains(label)
+        || spec.labels().contains(QueueSpec.ANY_LABEL);
   }
 }

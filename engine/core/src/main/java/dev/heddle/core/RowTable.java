@@ -19,12 +19,13 @@ abstract class RowTable {
 
   private static final int PAGE_SHIFT = 12;
   private static final int PAGE_ROWS = 1 << PAGE_SHIFT;
+  private static final int MAX_SLAB_BYTES = 16 << 20;
 
   private final int rowBytes;
   private final int limit;
 
   /** Keeps the memory behind {@link #addresses} alive. */
-  private final List<ByteBuffer> pages = new ArrayList<>();
+  private final List<ByteBuffer> slabs = new ArrayList<>();
 
   private long[] addresses = {};
   private int firstFree = NONE;
@@ -49,9 +50,16 @@ abstract class RowTable {
       return row;
     }
     if (extent == addresses.length * PAGE_ROWS) {
-      addPage();
+      addPages();
     }
     return extent++;
+  }
+
+  final void clear(int row) {
+    long address = address(row);
+    for (int offset = 0; offset < rowBytes; offset += Long.BYTES) {
+      UnsafeApi.putLong(address + offset, 0);
+    }
   }
 
   final void free(int row) {
@@ -73,12 +81,19 @@ abstract class RowTable {
     return extent;
   }
 
-  private void addPage() {
-    ByteBuffer page =
-        BufferUtil.allocateDirectAligned(PAGE_ROWS * rowBytes, BitUtil.CACHE_LINE_LENGTH);
-    pages.add(page);
-    addresses = Arrays.copyOf(addresses, pages.size());
-    addresses[pages.size() - 1] = BufferUtil.address(page);
+  /** Doubles the table, up to a size at which the C library can back it with huge pages. */
+  private void addPages() {
+    int pageBytes = PAGE_ROWS * rowBytes;
+    int first = addresses.length;
+    int count = Math.max(1, Math.min(first, MAX_SLAB_BYTES / pageBytes));
+    ByteBuffer slab =
+        BufferUtil.allocateDirectAligned(count * pageBytes, BitUtil.CACHE_LINE_LENGTH);
+    slabs.add(slab);
+    addresses = Arrays.copyOf(addresses, first + count);
+    for (int page = 0; page < count; page++) {
+      addresses[first + page] =
+          BufferUtil.address(slab) + slab.position() + (long) page * pageBytes;
+    }
   }
 
   private long address(int row) {
@@ -96,6 +111,14 @@ abstract class RowTable {
 
   final void putByte(int row, int offset, int value) {
     UnsafeApi.putByte(address(row) + offset, (byte) value);
+  }
+
+  final int getShort(int row, int offset) {
+    return UnsafeApi.getShort(address(row) + offset);
+  }
+
+  final void putShort(int row, int offset, int value) {
+    UnsafeApi.putShort(address(row) + offset, (short) value);
   }
 
   final boolean getFlag(int row, int offset) {

@@ -1,7 +1,10 @@
 package dev.heddle.core;
 
+import dev.heddle.spi.policy.Access;
+import dev.heddle.spi.policy.Caller;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.QueueView;
+import dev.heddle.spi.policy.Submission;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Its owner repeats a cycle: {@link #advanceTo} the present; apply the commands that have
  * arrived; {@link #schedule}; then drain what {@link #pollApplicationWithNews} and {@link
  * #pollNodeWithOrders} name. Only {@code schedule} grants, and once it returns true no ask that its
- * limits allow fits a node that it may use.
+ * limits allow fits a node that it may use, reserved nodes and gangs aside.
  *
  * <p>A resource vector has one amount for each {@link ResourceType}, and is never kept. A command
  * that throws {@link RefusedException} has changed nothing. Any other exception is a bug, after
@@ -24,41 +27,32 @@ public final class Scheduler {
   /** The name of an ask's total. Other names are racks if they start with a slash, else hosts. */
   public static final String ANYWHERE = "*";
 
-  private final ResourceType[] types;
-  private final long[] size;
   private final State state;
-  private final DemandTree tree;
-  private final Asks asks;
-  private final Exclusions exclusions;
-  private final Placement placement;
-  private final Offers offers;
-  private final MasterOutbox masters;
-  private final NodeOutbox orders;
-  private final Containers containers;
+  private final Applications applications;
   private final Nodes nodes;
-  private final Attempts attempts;
+  private final Request plainRequest = new Request();
+
+  /** With {@link Holding#DEFAULT}. */
+  public Scheduler(
+      List<ResourceType> types, Timeouts timeouts, Policy policy, SchedulerListener listener) {
+    this(types, timeouts, Holding.DEFAULT, policy, listener);
+  }
 
   /** The types start with {@code memory-mb} and {@code vcores}. Time starts at 0. */
   public Scheduler(
-      List<ResourceType> types, Timeouts timeouts, Policy policy, SchedulerListener listener) {
+      List<ResourceType> types,
+      Timeouts timeouts,
+      Holding holding,
+      Policy policy,
+      SchedulerListener listener) {
     if (types.size() < 2 || types.size() > Limits.RESOURCE_TYPES) {
       throw new IllegalArgumentException(
           "there must be 2 to %d resource types, not %d"
               .formatted(Limits.RESOURCE_TYPES, types.size()));
     }
-    this.types = types.toArray(ResourceType[]::new);
-    size = new long[types.size()];
-    state = new State(types.size(), timeouts, policy, listener);
-    tree = state.tree;
-    asks = new Asks(state);
-    exclusions = new Exclusions(state, asks);
-    placement = new Placement(state, asks, exclusions);
-    offers = new Offers(state, asks, exclusions);
-    masters = new MasterOutbox(state, asks);
-    orders = new NodeOutbox(state);
-    containers = new Containers(state, asks, offers, masters, orders);
-    nodes = new Nodes(state, asks, offers, containers);
-    attempts = new Attempts(state, asks, exclusions, masters, containers);
+    state = new State(types, timeouts, holding, policy, listener);
+    applications = state.applications;
+    nodes = state.nodes;
   }
 
   // The cycle.
@@ -66,15 +60,17 @@ public final class Scheduler {
   /** Sets the time, in milliseconds, of the commands that follow, and acts on what is due. */
   public void advanceTo(long now) {
     state.timers.advanceTo(now);
-    containers.expireUnstarted();
-    asks.widenDue();
+    state.containers.expireUnstarted();
+    state.asks.widenDue();
   }
 
   /** The earliest time at which another cycle may be needed, or {@link Timeouts#NEVER}. */
   public long nextDeadline() {
     return Math.min(
-        Math.min(state.timers.nextDeadline(), state.totals.refreezeAt()),
-        Math.min(containers.nextDeadline(), state.waits.nextDeadline()));
+        Math.min(state.timers.nextDeadline(), state.renewal.nextDeadline()),
+        Math.min(
+            state.planner.nextDeadline(),
+            Math.min(state.containers.nextDeadline(), state.waits.nextDeadline())));
   }
 
   /**
@@ -82,21 +78,10 @@ public final class Scheduler {
    * it has taken {@code budget} {@link #steps}; a grant takes about a hundred.
    */
   public boolean schedule(long budget) {
-    if (state.totals.refreezeAt() <= state.timers.now()) {
-      state.totals.refreeze();
-      tree.invalidate();
-    }
+    state.renewal.refreezeIfDue();
     for (long start = steps(); steps() - start < budget; ) {
-      if (tree.renewOne()) {
-        continue;
-      }
-      boolean moreOffers = offers.wakeNext();
-      int ask = tree.best(state.fit.placeable());
-      if (state.containers.isFull() || (ask == NONE && !moreOffers)) {
+      if (!state.planner.step()) {
         return true;
-      }
-      if (ask != NONE) {
-        serve(ask);
       }
     }
     return false;
@@ -104,7 +89,7 @@ public final class Scheduler {
 
   /** Takes an application that has new notices, or {@link #NONE}. */
   public int pollApplicationWithNews() {
-    return masters.pollWithNews();
+    return state.masters.pollWithNews();
   }
 
   /**
@@ -112,102 +97,185 @@ public final class Scheduler {
    * when it has room, for the application is polled again only when there is more news.
    */
   public boolean drainNotices(int application, NoticeSink sink) {
-    Application found = tree.find(application);
-    return found == null || masters.drain(found, sink);
+    Application found = applications.find(application);
+    return found == null || state.masters.drain(found, sink);
   }
 
   /** Takes a node that has new orders, or {@link #NONE}. */
   public int pollNodeWithOrders() {
-    return orders.pollWithOrders();
+    return state.orders.pollWithOrders();
   }
 
-  /** As {@link #drainNotices}, for a node. Each order is answered by {@link #containerFinished}. */
+  /** As {@link #drainNotices}, for a node. A stop is answered by {@link #containerFinished}. */
   public boolean drainOrders(int node, OrderSink sink) {
-    return orders.drain(live(node), sink);
+    return state.orders.drain(nodes.live(node), sink);
+  }
+
+  // The operator.
+
+  /** Puts a freshly made policy in charge, with its queues. All or nothing. */
+  public void refresh(Policy policy) {
+    state.renewal.replace(policy);
+  }
+
+  /** Says whether a label's idle nodes are lent to unlabelled asks. Undeclared, they are not. */
+  public void declareLabel(String label, boolean exclusive) {
+    state.partitions.share(state.partitions.declare(label), !exclusive);
   }
 
   // Nodes.
 
-  /** Returns the node's handle, a small number. Several nodes may share a host. */
+  /** Adds an unlabelled node that is named after its host. */
   public int addNode(String host, String rack, long[] capacity) {
-    checkLength(capacity);
-    return nodes.add(host, rack, capacity);
+    return addNode(host, host, rack, "", capacity);
+  }
+
+  /**
+   * Returns the node's handle, a small number. Several nodes may share a host.
+   *
+   * @param name what explanations call it
+   * @param label empty for none
+   */
+  public int addNode(String name, String host, String rack, String label, long[] capacity) {
+    return nodes.add(name, host, rack, label, capacity);
   }
 
   public void heartbeat(int node) {
-    nodes.heard(live(node));
+    nodes.heard(nodes.live(node));
+  }
+
+  /** A closed node, drained or unhealthy, keeps its containers and gets no more. */
+  public void closeNode(int node, boolean closed) {
+    nodes.close(nodes.live(node), closed);
+  }
+
+  /** A node that now offers less than it holds keeps its containers. */
+  public void resizeNode(int node, long[] capacity) {
+    nodes.resize(nodes.live(node), capacity);
   }
 
   /** Completes the node's containers as aborted, with these diagnostics, and frees its handle. */
   public void removeNode(int node, String diagnostics) {
-    nodes.remove(live(node), diagnostics);
+    nodes.remove(nodes.live(node), diagnostics);
   }
 
   /** Returns false if no such container is granted on this node, which should then stop it. */
   public boolean containerStarted(int node, int application, int attempt, long sequence) {
-    int container = findOnNode(node, tree.find(application), attempt, sequence);
-    if (container != NONE) {
-      containers.started(container);
+    int index = residentIndex(node, application, attempt, sequence);
+    if (index != NONE) {
+      state.containers.started(state.residents.get(node, index));
     }
-    return container != NONE;
+    return index != NONE;
+  }
+
+  /** The node has applied the size that it was ordered to. */
+  public void containerResized(int node, int application, int attempt, long sequence) {
+    int index = residentIndex(node, application, attempt, sequence);
+    if (index != NONE) {
+      state.resizes.confirmed(state.residents.get(node, index));
+    }
   }
 
   /** The node confirms that a container, started or not, is gone. Returns whether it was known. */
   public boolean containerFinished(
       int node, int application, int attempt, long sequence, int exitStatus, String diagnostics) {
-    Application found = tree.find(application);
-    int container = findOnNode(node, found, attempt, sequence);
-    if (found == null || container == NONE) {
-      return false;
+    int index = residentIndex(node, application, attempt, sequence);
+    if (index != NONE) {
+      state.containers.complete(node, index, exitStatus, diagnostics);
     }
-    containers.complete(found, container, exitStatus, diagnostics);
-    return true;
+    return index != NONE;
   }
 
   // Applications.
 
-  /** Returns the full path of the leaf queue that a submitter's name for it means, or refuses. */
+  /** Returns the full path of the leaf queue that a name means, or refuses. */
   public String resolveQueue(String name) {
-    return tree.queues.leaf(name).path();
+    return state.queues.leaf(name).path;
+  }
+
+  /**
+   * Returns the path of the leaf that the policy's rules give a submission, which they may have
+   * created. Refuses one that the leaf's state, access list or limits turn away. Add the
+   * application before placing another, so that it counts towards those limits.
+   */
+  public String place(Submission submission) {
+    return state.memberships.place(submission).path;
+  }
+
+  /** The priority that an application in a leaf gets, given the one that it asked for. */
+  public int priorityIn(String queue, Caller caller, int requested) {
+    String path = resolveQueue(queue);
+    return state.advice.decide(policy -> policy.priority(path, caller, requested));
+  }
+
+  public boolean permits(String queue, Caller caller, Access access) {
+    return state.memberships.permits(state.queues.leaf(queue), caller, access);
   }
 
   /** Rounds a container's size in place as a request's would be, or refuses it. */
   public void normalize(long[] resources) {
-    System.arraycopy(normalized(resources), 0, resources, 0, size.length);
+    System.arraycopy(state.requests.normalized(resources), 0, resources, 0, state.types);
   }
 
-  /** Application numbers are positive and used once. */
+  /** As {@link #normalize(long[])}, within a leaf's own limit. */
+  public void normalize(long[] resources, String queue) {
+    long[] size = state.requests.normalized(resources, state.queues.leaf(queue));
+    System.arraycopy(size, 0, resources, 0, state.types);
+  }
+
+  /** Adds an application of a nameless user, with its queue's default label. */
   public void addApplication(int application, String queue, int priority) {
-    if (application <= 0 || tree.find(application) != null) {
+    addApplication(application, "", queue, priority, "");
+  }
+
+  /**
+   * Application numbers are positive and used once.
+   *
+   * @param label for its master and for requests that name none; empty for the queue's default
+   */
+  public void addApplication(
+      int application, String user, String queue, int priority, String label) {
+    if (application <= 0 || applications.find(application) != null) {
       throw new RefusedException("application number " + application + " is not a new one");
     }
-    tree.add(application, tree.queues.leaf(queue), priority);
+    state.memberships.add(application, user, state.queues.leaf(queue), priority, label);
+  }
+
+  /** Moves an application and all that it holds, if the caller could submit it there. */
+  public String moveApplication(int application, String queue, Caller caller) {
+    Queue target = state.queues.leaf(queue);
+    state.memberships.move(applications.live(application), target, caller);
+    return target.path;
+  }
+
+  public void setPriority(int application, int priority) {
+    state.memberships.reprioritise(applications.live(application), priority);
   }
 
   /**
    * Starts an attempt, whose number is above the last one's. With a size, it first waits for its
-   * master's container, which the listener hears of; with null, the master runs elsewhere.
+   * master's container, which the listener hears of; with null, the master runs elsewhere. Nothing
+   * is granted until the application is admitted.
    */
   public void startAttempt(int application, int attempt, long @Nullable [] masterSize) {
-    attempts.start(known(application), attempt, masterSize == null ? null : normalized(masterSize));
+    state.attempts.start(applications.live(application), attempt, masterSize);
   }
 
   /** Cancels the current attempt's asks and notices, and orders all its containers stopped. */
   public void endAttempt(int application) {
-    attempts.end(known(application), StopReason.ATTEMPT_ENDED, false);
+    state.attempts.end(applications.live(application), StopReason.ATTEMPT_ENDED, false);
   }
 
   /** Ends the attempt of a master that has unregistered, but lets its own container exit. */
   public void finishAttempt(int application) {
-    attempts.end(known(application), StopReason.APPLICATION_ENDED, true);
+    state.attempts.end(applications.live(application), StopReason.APPLICATION_ENDED, true);
   }
 
   /** Stops all that the application has. It is forgotten when the nodes have confirmed that. */
   public void removeApplication(int application) {
-    Application found = known(application);
-    attempts.end(found, StopReason.APPLICATION_ENDED, false);
-    found.removed = true;
-    tree.removeIfDrained(found);
+    Application found = applications.live(application);
+    state.attempts.end(found, StopReason.APPLICATION_ENDED, false);
+    state.memberships.remove(found);
   }
 
   // The current attempt's master.
@@ -217,15 +285,20 @@ public final class Scheduler {
    * follow are taken to reflect exactly those.
    */
   public void acknowledge(int application, long lastSeen) {
-    Application found = running(application);
-    masters.acknowledge(found, lastSeen);
+    Application found = applications.withMaster(application);
+    state.masters.acknowledge(found, lastSeen);
     found.masterLastHeard = state.timers.now();
   }
 
   /**
    * Overwrites one row of the ask with this priority and request id; 0 cancels it. The ask takes
-   * the size of its latest request for any containers.
+   * the size and label of its latest request for any containers.
    */
+  public void request(int application, Request request) {
+    state.requests.apply(applications.withMaster(application), request);
+  }
+
+  /** The same, for a request that has no label and is not a gang. */
   public void request(
       int application,
       int priority,
@@ -234,21 +307,30 @@ public final class Scheduler {
       long[] resources,
       int count,
       boolean relaxLocality) {
-    Application found = running(application);
-    Locations.checkName(location);
-    if (count < 0 || count > Limits.COUNT) {
-      throw new RefusedException(
-          "a request may be for 0 to %d containers, not %d".formatted(Limits.COUNT, count));
-    }
-    asks.request(found, priority, requestId, location, normalized(resources), count, relaxLocality);
+    request(
+        application,
+        plainRequest.set(priority, requestId, location, resources, count, relaxLocality));
   }
 
   /** Orders a container stopped. Returns false if the application has no such container. */
   public boolean release(int application, int attempt, long sequence) {
-    Application found = running(application);
-    int container = Containers.find(found, attempt, sequence);
+    Application found = applications.withMaster(application);
+    int container = state.containers.find(found, attempt, sequence);
     if (container != NONE) {
-      containers.stop(found, container, StopReason.RELEASED);
+      state.containers.stop(found, container, StopReason.RELEASED);
+    }
+    return container != NONE;
+  }
+
+  /**
+   * Asks for a running container to have another size. Growth waits its turn for room on the
+   * container's node. Returns false if the application has no such container.
+   */
+  public boolean resize(int application, int attempt, long sequence, long[] resources) {
+    Application found = applications.withMaster(application);
+    int container = state.containers.find(found, attempt, sequence);
+    if (container != NONE) {
+      state.resizes.request(found, container, state.requests.normalized(resources, found.queue));
     }
     return container != NONE;
   }
@@ -257,9 +339,9 @@ public final class Scheduler {
   public void blacklist(int application, String location, boolean listed) {
     Locations.checkName(location);
     if (listed) {
-      exclusions.blacklist(running(application), location);
+      state.exclusions.blacklist(applications.withMaster(application), location);
     } else {
-      exclusions.unblacklist(running(application), location);
+      state.exclusions.unblacklist(applications.withMaster(application), location);
     }
   }
 
@@ -267,26 +349,46 @@ public final class Scheduler {
 
   /** How much more of a resource the application could get now, by its limits and the nodes. */
   public long headroom(int application, int type) {
-    Application found = known(application);
-    long room = state.totals.available[type] - exclusions.availableOnBlacklist(found, type);
-    for (Entry entry = found; entry != null; entry = entry.parent) {
-      room = Math.min(room, entry.room(type));
-    }
-    return room;
+    return Headroom.of(state, applications.live(application).home, type);
   }
 
-  /** Every queue, parents first. The views are live, and for this thread alone. */
+  /** Whether the application is unadmitted, or has asked for more than it has been granted. */
+  public boolean isWaiting(int application) {
+    Application found = applications.live(application);
+    boolean[] waiting = {!found.admitted && found.attempt > 0};
+    found.forEachAsk(ask -> waiting[0] |= state.askTable.count(ask) > 0);
+    return waiting[0];
+  }
+
+  /** Says what an application waits for. It may look at every node, so ask when someone asks. */
+  public Explanation why(int application) {
+    return new Explainer(state, applications.live(application)).explain();
+  }
+
+  /** Each queue's part of the unlabelled nodes, parents first. Live, and for this thread alone. */
   public List<QueueView> queues() {
-    return List.copyOf(tree.queues.all);
+    return state.queues.all.stream().<QueueView>map(queue -> queue.shares.get(0)).toList();
   }
 
-  /** The sum of a resource over all nodes, suspect ones included. */
+  /** Every queue, parents first, once for each label. It looks at every queue. */
+  public List<QueueStatus> queueStatuses() {
+    return state.queues.all.stream()
+        .flatMap(queue -> queue.shares.stream())
+        .map(share -> QueueStatus.of(state, share))
+        .toList();
+  }
+
+  /** The sum of a resource over all nodes, suspect and closed ones included. */
   public long clusterCapacity(int type) {
-    return state.totals.capacity[type];
+    long sum = 0;
+    for (Partition partition : state.partitions.all) {
+      sum += partition.totals.capacity[type];
+    }
+    return sum;
   }
 
   public int nodeCount() {
-    return state.nodes.size();
+    return state.nodeTable.size();
   }
 
   /** The index cells, words and rows examined so far. */
@@ -296,67 +398,17 @@ public final class Scheduler {
 
   public Census census() {
     return new Census(
-        state.nodes.size(),
-        tree.applicationCount(),
-        state.containers.size(),
-        state.asks.size(),
+        state.nodeTable.size(),
+        applications.all().size(),
+        state.containerTable.size(),
+        state.askTable.size(),
         state.places.table.size(),
         state.locations.size());
   }
 
-  private void serve(int ask) {
-    Application application = tree.application(state.asks.application(ask));
-    int node = placement.choose(application, ask);
-    if (node == NONE) {
-      asks.settleAndPublish(ask);
-      return;
-    }
-    if (ask == application.masterAsk) {
-      attempts.masterPlaced(application, node);
-    }
-    containers.grant(application, ask, node);
-  }
-
-  private int findOnNode(int node, @Nullable Application application, int attempt, long sequence) {
-    int container = application == null ? NONE : Containers.find(application, attempt, sequence);
-    return container != NONE && state.containers.node(container) == node ? container : NONE;
-  }
-
-  private long[] normalized(long[] resources) {
-    checkLength(resources);
-    for (int type = 0; type < size.length; type++) {
-      size[type] = types[type].normalize(resources[type]);
-    }
-    return size;
-  }
-
-  private void checkLength(long[] resources) {
-    if (resources.length != types.length) {
-      throw new RefusedException(
-          "the cluster has %d resource types, not %d".formatted(types.length, resources.length));
-    }
-  }
-
-  private int live(int node) {
-    if (!state.nodes.isLive(node)) {
-      throw new RefusedException("node " + node + " is not in the cluster");
-    }
-    return node;
-  }
-
-  private Application known(int application) {
-    Application found = tree.find(application);
-    if (found == null || found.removed) {
-      throw new RefusedException("application " + application + " is unknown or has ended");
-    }
-    return found;
-  }
-
-  private Application running(int application) {
-    Application found = known(application);
-    if (!found.attemptRunning || found.masterAsk != NONE) {
-      throw new RefusedException("application " + application + " has no running master");
-    }
-    return found;
+  private int residentIndex(int node, int application, int attempt, long sequence) {
+    return state.nodeTable.isLive(node)
+        ? state.residents.indexOf(node, application, ContainerTable.keyOf(attempt, sequence))
+        : NONE;
   }
 }

@@ -13,6 +13,29 @@ public interface SchedulerListener {
   /** The container is gone and its resources are free. Its node is still valid during the call. */
   default void containerCompleted(ContainerView container) {}
 
+  /** The container's size, as charged, has changed. */
+  default void containerResized(ContainerView container) {}
+
+  /** The container is marked for preemption, to make room on its node for this application. */
+  default void containerWarned(ContainerView container, int forApplication) {}
+
+  /** The container is ordered stopped, to make room on its node for this application. */
+  default void containerPreempted(ContainerView container, int forApplication) {}
+
+  /** What frees on the node now goes to this application alone. */
+  default void nodeReserved(int node, int application) {}
+
+  default void nodeUnreserved(int node) {}
+
+  /** The application has passed its queue's limits on running applications and masters. */
+  default void applicationAdmitted(int application) {}
+
+  /** The application has just asked for a container that no present node could ever hold. */
+  default void askUnsatisfiable(int application) {}
+
+  /** The policy threw while ranking or limiting, and is replaced until the next refresh. */
+  default void policyFailed(Throwable cause) {}
+
   default void nodeSuspected(int node) {}
 
   /** A suspect node was heard again. */

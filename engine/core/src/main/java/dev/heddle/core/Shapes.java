@@ -27,10 +27,12 @@ final class Shapes {
   /** For each resource, mask {@code n} has the shapes within its first {@code n} thresholds. */
   private final long[][] within;
 
+  private final Timers timers;
   private int count;
   private int words = 1;
 
-  Shapes(int types) {
+  Shapes(int types, Timers timers) {
+    this.timers = timers;
     thresholds = new long[types][];
     within = new long[types][];
     reindex();
@@ -44,19 +46,28 @@ final class Shapes {
     return sizes[shape];
   }
 
+  /** Sets a mask to every shape. */
+  void fill(long[] mask) {
+    mask[0] = -1L;
+    for (int word = 1; word < words; word++) {
+      mask[word] = -1L;
+    }
+  }
+
   int find(long[] size) {
     return byHash[bucketOf(size)];
   }
 
   /** Numbers a new size, perhaps with the number of one that nothing uses. */
-  int define(long[] size, long now) {
+  int define(long[] size) {
+    long now = timers.now();
     int shape = longestUnused();
     if (count < Limits.SHAPES && (shape == NONE || now - lastUsed[shape] < KEEP_MILLIS)) {
       shape = count++;
     }
     if (shape == NONE) {
       throw new RefusedException(
-          "containers of %d different sizes are waiting already, which is the limit"
+          "containers of %d different sizes are asked for or held already, which is the limit"
               .formatted(Limits.SHAPES));
     }
     sizes[shape] = size.clone();
@@ -69,9 +80,10 @@ final class Shapes {
     users[shape]++;
   }
 
-  void release(int shape, long now) {
-    users[shape]--;
-    lastUsed[shape] = now;
+  void release(int shape) {
+    if (--users[shape] == 0) {
+      lastUsed[shape] = timers.now();
+    }
   }
 
   /** Removes from the mask each shape that needs more of one resource than there is room for. */

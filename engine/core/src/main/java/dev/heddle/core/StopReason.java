@@ -4,6 +4,7 @@ package dev.heddle.core;
 public enum StopReason {
   RELEASED(-100, "Container released by application"),
   EXPIRED(-100, "Container expired since it was not started in time"),
+  PREEMPTED(-102, "Container preempted by scheduler"),
   ATTEMPT_ENDED(-106, "Container stopped because its application attempt ended"),
   APPLICATION_ENDED(-107, "Container stopped because its application ended");
 

@@ -3,7 +3,7 @@ package dev.heddle.core;
 import dev.heddle.spi.policy.Amounts;
 
 /**
- * The cluster's size. As {@link Amounts} it is the frozen copy that policies see, which follows the
+ * A partition's size. As {@link Amounts} it is the frozen copy that policies see, which follows the
  * real one only now and then, because every rank and ceiling must be asked for again when it does.
  */
 final class Totals implements Amounts {
@@ -16,12 +16,14 @@ final class Totals implements Amounts {
   final long[] available;
 
   private final long[] frozen;
+  private final double[] reciprocals;
   private long refreezeAt = Timeouts.NEVER;
 
   Totals(int types) {
     capacity = new long[types];
     available = new long[types];
     frozen = new long[types];
+    reciprocals = new double[types];
   }
 
   void capacityChanged(Timers timers) {
@@ -38,8 +40,21 @@ final class Totals implements Amounts {
   }
 
   void refreeze() {
-    System.arraycopy(capacity, 0, frozen, 0, frozen.length);
+    for (int type = 0; type < frozen.length; type++) {
+      frozen[type] = capacity[type];
+      reciprocals[type] = capacity[type] == 0 ? 0 : 1.0 / capacity[type];
+    }
     refreezeAt = Timeouts.NEVER;
+  }
+
+  /** The largest fraction of the frozen total that these amounts are, among some resources. */
+  double dominantShare(long[] amounts, int[] types) {
+    double largest = 0;
+    for (int type : types) {
+      double share = amounts[type] * reciprocals[type];
+      largest = share > largest ? share : largest;
+    }
+    return largest;
   }
 
   @Override

@@ -91,13 +91,13 @@ final class Tournament {
     summarize(slot >> BLOCK_SHIFT);
   }
 
-  /** Takes a child out of contention. Returns whether it was in. */
-  boolean clear(int slot) {
+  /** Takes a child out of contention. */
+  void clear(int slot) {
     int header = header(slot >> BLOCK_SHIFT);
     long bit = 1L << (slot & (BLOCK - 1));
     steps.add(1);
     if ((cells[header] & bit) == 0) {
-      return false;
+      return;
     }
     cells[header] &= ~bit;
     int cell = cell(slot);
@@ -106,7 +106,6 @@ final class Tournament {
       setShapes(header, cell, word, 0);
     }
     summarize(slot >> BLOCK_SHIFT);
-    return true;
   }
 
   /** Copies out the shapes of all children. Returns false, having copied nothing, if none. */
@@ -122,24 +121,41 @@ final class Tournament {
     return true;
   }
 
-  /**
-   * Returns the best-ranked slot that has a shape in the filter, or {@code NONE}, and narrows the
-   * filter to that slot's shapes.
-   */
-  int best(long[] filter, int filterWords) {
-    int slot = upper == null ? bestInBlock(0, filter) : top().search(0, filter, this, NONE);
-    if (slot != NONE) {
-      int mask = cell(slot) + MASK;
-      filter[0] &= cells[mask];
-      for (int word = 1; word < filterWords; word++) {
-        filter[word] &= word < words ? cells[mask + word] : 0;
-      }
+  /** The best-ranked slot that has a shape in the filter, if there is one, or {@code NONE}. */
+  int best(long @Nullable [] filter) {
+    return upper == null ? bestInBlock(0, filter) : top().search(0, filter, this, NONE);
+  }
+
+  /** Narrows a filter to a child's shapes. */
+  void narrow(int slot, long[] filter, int filterWords) {
+    int mask = cell(slot) + MASK;
+    filter[0] &= cells[mask];
+    for (int word = 1; word < filterWords; word++) {
+      filter[word] &= word < words ? cells[mask + word] : 0;
     }
-    return slot;
+  }
+
+  long major(int slot) {
+    return cells[cell(slot) + MAJOR];
+  }
+
+  long minor(int slot) {
+    return cells[cell(slot) + MINOR];
+  }
+
+  /** Changes the rank of a child that is in contention. Returns whether it was different. */
+  boolean rerank(int slot, long major, long minor) {
+    if (major == major(slot) && minor == minor(slot)) {
+      return false;
+    }
+    cells[cell(slot) + MAJOR] = major;
+    cells[cell(slot) + MINOR] = minor;
+    summarize(slot >> BLOCK_SHIFT);
+    return true;
   }
 
   /** Visits blocks in the order of their best rank, until none can beat the incumbent. */
-  private int search(int block, long[] filter, Tournament bottom, int incumbent) {
+  private int search(int block, long @Nullable [] filter, Tournament bottom, int incumbent) {
     long unvisited = cells[header(block)];
     while (true) {
       int slot = bestAmong(block, unvisited, filter);

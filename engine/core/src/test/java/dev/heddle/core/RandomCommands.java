@@ -55,7 +55,7 @@ final class RandomCommands {
     referee.batched = pace == Pace.BATCHED;
     List<ResourceType> resources =
         IntStream.range(0, types).mapToObj(t -> new ResourceType("r" + t, 0, 1, 100)).toList();
-    scheduler = new Scheduler(resources, TIMEOUTS, model.policy, referee);
+    scheduler = new Scheduler(resources, TIMEOUTS, new Holding(0, 1), model.policy, referee);
   }
 
   void run(int commands) {

@@ -44,7 +44,7 @@ final class ScrambledPolicy implements Policy {
     if (children.isEmpty()) {
       leaves.add(path);
     }
-    return QueueSpec.parent(name, children);
+    return children.isEmpty() ? QueueSpec.leaf(name) : QueueSpec.parent(name, children);
   }
 
   long major(Object entry, long memoryUsed) {

@@ -58,7 +58,7 @@ class TournamentTest {
               .min(Comparator.comparingLong(Child::major).thenComparingLong(Child::minor))
               .map(Child::slot)
               .orElse(RowTable.NONE);
-      assertThat(tournament.best(filter, words)).as("round %d", round).isEqualTo(expected);
+      assertThat(tournament.best(filter)).as("round %d", round).isEqualTo(expected);
     }
   }
 }

@@ -1,0 +1,145 @@
+package dev.heddle.core;
+
+import static dev.heddle.core.RowTable.NONE;
+
+/** Keeps nodes' free room, the totals and the fit indexes in step. */
+final class Room {
+  private final State state;
+  private final NodeTable nodes;
+  private final Shapes shapes;
+  private final Partitions partitions;
+  private final int[] counted;
+  private final long[] mask = new long[Shapes.MAX_WORDS];
+
+  Room(State state) {
+    this.state = state;
+    this.nodes = state.nodeTable;
+    this.shapes = state.shapes;
+    this.partitions = state.partitions;
+    this.counted = state.advice.counted;
+  }
+
+  /** The shape of a size, which is indexed if it is new. Retain it before defining another. */
+  int shapeOf(long[] size) {
+    int shape = shapes.find(size);
+    if (shape != NONE) {
+      return shape;
+    }
+    shape = shapes.define(size);
+    for (int node = 0; node < nodes.extent(); node++) {
+      if (nodes.indexed(node)) {
+        Partition partition = partitions.ofNode(node);
+        boolean fits = fits(node, size);
+        partition.fit.setShape(node, shape, fits);
+        if (isLent(partition)) {
+          partitions.unlabelled.reach.setShape(node, shape, fits);
+        }
+      }
+    }
+    for (Partition partition : partitions.all) {
+      partition.holdable[shape] = 0;
+    }
+    return shape;
+  }
+
+  /** Gives room on a node to a claim in the node's partition. Follow with a publish. */
+  void take(Claim claim, int node, long[] size) {
+    if (!fits(node, size)) {
+      throw new IllegalStateException("the indexes chose a node that has no room");
+    }
+    move(claim, node, size, 1);
+    if (nodes.indexed(node)) {
+      index(node);
+    }
+  }
+
+  /** The reverse of {@link #take}. */
+  void giveBack(Claim claim, int node, long[] size) {
+    move(claim, node, size, -1);
+    gained(node);
+  }
+
+  /** Passes on the news that a node has more room than it had. */
+  void gained(int node) {
+    if (nodes.reserved(node)) {
+      state.reservations.gainedRoom(node);
+    } else if (nodes.takesWork(node)) {
+      state.offers.gainedRoom(node);
+    }
+  }
+
+  /** Shows the node's present room. */
+  void index(int node) {
+    nodes.indexed(node, true);
+    shapes.fill(mask);
+    for (int type : counted) {
+      shapes.restrict(mask, type, Math.max(0, nodes.available(node, type)));
+    }
+    show(node, -1L);
+  }
+
+  /** Shows the node as having no room. */
+  void hide(int node) {
+    nodes.indexed(node, false);
+    show(node, 0);
+  }
+
+  /** Makes a change to which indexes nodes belong in. */
+  void regroup(Runnable change) {
+    for (int node = 0; node < nodes.extent(); node++) {
+      if (nodes.isLive(node)) {
+        state.offers.withdraw(node);
+      }
+    }
+    change.run();
+    for (int node = 0; node < nodes.extent(); node++) {
+      gained(node);
+    }
+  }
+
+  boolean fits(int node, long[] size) {
+    for (int type : counted) {
+      if (size[type] > Math.max(0, nodes.available(node, type))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** How many containers of a size the node could hold if it held nothing else. */
+  long countWhenEmpty(int node, long[] size) {
+    long count = Limits.COUNT;
+    for (int type : counted) {
+      count = size[type] == 0 ? count : Math.min(count, nodes.capacity(node, type) / size[type]);
+    }
+    return count;
+  }
+
+  private void move(Claim claim, int node, long[] size, int sign) {
+    for (int type = 0; type < size.length; type++) {
+      nodes.addAvailable(node, type, -sign * size[type]);
+    }
+    if (nodes.takesWork(node)) {
+      Vector.add(claim.partition.totals.available, size, -sign);
+    }
+    claim.charge(size, sign);
+  }
+
+  private void show(int node, long keep) {
+    Partition partition = partitions.ofNode(node);
+    boolean lent = isLent(partition);
+    int word = 0;
+    do {
+      partition.fit.set(node, word, mask[word] & keep);
+      if (lent) {
+        partitions.unlabelled.reach.set(node, word, mask[word] & keep);
+      }
+    } while (++word < shapes.words());
+  }
+
+  /** Whether its nodes are also in the wider index of what unlabelled asks may use. */
+  private boolean isLent(Partition partition) {
+    Partition unlabelled = partitions.unlabelled;
+    return unlabelled.reach != unlabelled.fit && unlabelled.reaches(partition);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.heddle.core;
+
+/**
+ * One user's part of a leaf. It ranks as its best application, so applications keep their order
+ * across users, and yet one flag blocks all of a user's work.
+ */
+final class UserShare extends Branch {
+  final String name;
+  final QueueShare leaf;
+  final MasterUse masters;
+  double weight;
+
+  /** Its dominant share over its weight, when it was last shown to the leaf. */
+  double load;
+
+  boolean blocked;
+  int waitingAsks;
+  int claims;
+
+  UserShare(String name, QueueShare leaf, double weight, Steps steps) {
+    super(leaf.size(), steps);
+    this.name = name;
+    this.leaf = leaf;
+    this.weight = weight;
+    this.masters = new MasterUse(leaf.size());
+  }
+
+  /** Counts an ask that starts or stops waiting. A user with any such is active. */
+  void countWaiting(int delta) {
+    boolean wasActive = waitingAsks > 0;
+    waitingAsks += delta;
+    if (wasActive != (waitingAsks > 0)) {
+      leaf.activeUsers += delta;
+      leaf.activeWeight = leaf.activeUsers == 0 ? 0 : leaf.activeWeight + delta * weight;
+      add(leaf.activeUse.amounts, amounts, delta);
+    }
+  }
+
+  void reweigh(double newWeight) {
+    leaf.activeWeight += waitingAsks > 0 ? newWeight - weight : 0;
+    weight = newWeight;
+  }
+}
