@@ -54,7 +54,7 @@ final class ShareQueues {
           "the capacities of %s add up to %s, not 100"
               .formatted(String.join(", ", names), (float) sum));
     }
-    return QueueSpec.parent(name, children);
+    return children.isEmpty() ? QueueSpec.leaf(name) : QueueSpec.parent(name, children);
   }
 
   private List<String> childNames(String path, int depth) {
