@@ -84,6 +84,7 @@
       <data name="diagnostics" id="5" type="Text"/>
     </group>
     <data name="host" id="5" type="Name"/>
+    <data name="label" id="6" type="Name" description="Empty for none."/>
   </sbe:message>
 
   <sbe:message name="Heartbeat" id="101"/>
@@ -100,6 +101,10 @@
   </sbe:message>
 
   <sbe:message name="UnregisterNode" id="104"/>
+
+  <sbe:message name="ContainerResized" id="105" description="Confirms a ResizeContainer.">
+    <field name="containerId" id="1" type="ContainerId"/>
+  </sbe:message>
 
   <!-- ResourceManager to NodeManager: ids 200 to 299. -->
 
@@ -130,6 +135,13 @@
 
   <sbe:message name="Resync" id="204" description="Kill what you run, then register again.">
     <data name="reason" id="1" type="Text"/>
+  </sbe:message>
+
+  <sbe:message name="ResizeContainer" id="205">
+    <field name="containerId" id="1" type="ContainerId"/>
+    <group name="resources" id="2">
+      <field name="amount" id="1" type="int64"/>
+    </group>
   </sbe:message>
 
   <!-- ApplicationMaster to ResourceManager: ids 300 to 399. The sender's id names the attempt. -->

@@ -8,6 +8,7 @@ import dev.heddle.transport.wire.ApplicationFinishedDecoder;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
 import dev.heddle.transport.wire.FinishMasterDecoder;
 import dev.heddle.transport.wire.Flag;
@@ -27,6 +28,7 @@ import dev.heddle.transport.wire.RefusedDecoder;
 import dev.heddle.transport.wire.RegisterMasterDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder.ContainersDecoder;
+import dev.heddle.transport.wire.ResizeContainerDecoder;
 import dev.heddle.transport.wire.ResyncDecoder;
 import dev.heddle.transport.wire.StopContainerDecoder;
 import dev.heddle.transport.wire.TextDecoder;
@@ -107,12 +109,13 @@ final class Vocabulary {
             new Shape(ContainersDecoder.sbeBlockLength())
                 .withEnum(ContainersDecoder.finishedEncodingOffset(), Flag.values())
                 .withData(TOKEN, TEXT))
-        .withData(NAME);
+        .withData(NAME, NAME);
     v.add(HeartbeatDecoder.TEMPLATE_ID, HeartbeatDecoder.BLOCK_LENGTH);
     v.add(ContainerStartedDecoder.TEMPLATE_ID, ContainerStartedDecoder.BLOCK_LENGTH);
     v.add(ContainerFinishedDecoder.TEMPLATE_ID, ContainerFinishedDecoder.BLOCK_LENGTH)
         .withData(TEXT);
     v.add(UnregisterNodeDecoder.TEMPLATE_ID, UnregisterNodeDecoder.BLOCK_LENGTH);
+    v.add(ContainerResizedDecoder.TEMPLATE_ID, ContainerResizedDecoder.BLOCK_LENGTH);
     return v;
   }
 
@@ -124,6 +127,8 @@ final class Vocabulary {
     v.add(StopContainerDecoder.TEMPLATE_ID, StopContainerDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(ApplicationFinishedDecoder.TEMPLATE_ID, ApplicationFinishedDecoder.BLOCK_LENGTH);
     v.add(ResyncDecoder.TEMPLATE_ID, ResyncDecoder.BLOCK_LENGTH).withData(TEXT);
+    v.add(ResizeContainerDecoder.TEMPLATE_ID, ResizeContainerDecoder.BLOCK_LENGTH)
+        .withGroups(amounts());
     return v;
   }
 

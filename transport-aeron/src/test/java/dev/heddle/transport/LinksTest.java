@@ -113,7 +113,7 @@ class LinksTest {
           .putToken(new byte[0], 0, 0)
           .diagnostics(Samples.text(i, 1_048_200));
     }
-    return encoder.host("h".repeat(hostLength));
+    return encoder.host("h".repeat(hostLength)).label("");
   }
 
   @Test

@@ -13,7 +13,11 @@ final class SettingGroup {
   }
 
   static List<SettingGroup> all() {
-    return List.of(ClusterSettings.GROUP, SchedulerSettings.GROUP, NodeSettings.GROUP);
+    return List.of(
+        ClusterSettings.GROUP,
+        SchedulerSettings.GROUP,
+        PlacementSettings.GROUP,
+        NodeSettings.GROUP);
   }
 
   static List<Setting<?>> allSettings() {

@@ -135,6 +135,15 @@ final class Containers {
     link.reportEnded(status, new byte[0]);
   }
 
+  /** One that has ended needs no answer, for its end is reported. */
+  void resize(ContainerId id, List<Long> amounts) {
+    Launch launch = running.get(id);
+    if (launch != null) {
+      launch.resize(amounts);
+      link.reportResized(id);
+    }
+  }
+
   void endApplication(ApplicationId id) {
     spent.add(id, link.resourceManagerTime());
     clear(

@@ -4,6 +4,7 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.internal.ContainerToken;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** One container from its acceptance to its end, as the agent and the launcher share it. */
@@ -13,10 +14,13 @@ final class Launch {
   private final LaunchContext context;
   private final CompletableFuture<ContainerStatus> stop = new CompletableFuture<>();
 
+  private volatile List<Long> amounts;
+
   Launch(ContainerToken token, byte[] tokenBytes, LaunchContext context) {
     this.token = token;
     this.tokenBytes = tokenBytes;
     this.context = context;
+    amounts = token.amounts();
   }
 
   ContainerId id() {
@@ -33,6 +37,15 @@ final class Launch {
 
   LaunchContext context() {
     return context;
+  }
+
+  /** Its present size: the token's, until it is resized. */
+  List<Long> amounts() {
+    return amounts;
+  }
+
+  void resize(List<Long> size) {
+    amounts = List.copyOf(size);
   }
 
   /** Asks for the container to be ended, and reported so. The first reason stands. */

@@ -16,6 +16,7 @@ import dev.heddle.transport.Uplink;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
+import dev.heddle.transport.wire.ResizeContainerDecoder;
 import dev.heddle.transport.wire.ResyncDecoder;
 import dev.heddle.transport.wire.StopContainerDecoder;
 import java.time.Duration;
@@ -212,6 +213,8 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
             () -> ResourceManagerLink.read(order.containerId()),
             id -> containers.stop(id, order.exitStatus(), order.reason()));
       }
+      case ResizeContainerDecoder.TEMPLATE_ID ->
+          onResize(message.decode(new ResizeContainerDecoder()));
       case ApplicationFinishedDecoder.TEMPLATE_ID -> {
         ApplicationFinishedDecoder order = message.decode(new ApplicationFinishedDecoder());
         withId(
@@ -243,6 +246,16 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     }
     log.info("Registered with the ResourceManager");
     firstRegistered.countDown();
+  }
+
+  private void onResize(ResizeContainerDecoder order) {
+    List<Long> amounts = new ArrayList<>();
+    order.resources().forEach(resource -> amounts.add(resource.amount()));
+    while (amounts.size() < 2) {
+      amounts.add(0L);
+    }
+    withId(
+        () -> ResourceManagerLink.read(order.containerId()), id -> containers.resize(id, amounts));
   }
 
   private void onRefused(String reason) {

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.NodeSettings;
+import dev.heddle.config.PlacementSettings;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.internal.ClusterKeys;
@@ -77,7 +78,9 @@ public final class NodeManager implements AutoCloseable {
     LogReader logs = new LogReader(folders);
     closers.push(logs::close);
     Mailbox mailbox = new Mailbox(uplink::wakeup);
-    ResourceManagerLink link = new ResourceManagerLink(uplink, id, capacity, clock);
+    ResourceManagerLink link =
+        new ResourceManagerLink(
+            uplink, id, capacity, config.get(PlacementSettings.NODE_LABEL).orElse(""), clock);
     agent =
         new NodeAgent(
             uplink, link, mailbox, new Containers(mailbox, link, launcher, spent, janitor, logs));

@@ -11,6 +11,7 @@ import dev.heddle.transport.Outbox;
 import dev.heddle.transport.wire.ContainerFinishedEncoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerIdEncoder;
+import dev.heddle.transport.wire.ContainerResizedEncoder;
 import dev.heddle.transport.wire.ContainerStartedEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatEncoder;
@@ -57,17 +58,20 @@ final class ResourceManagerLink {
   private final Outbox outbox;
   private final NodeId node;
   private final Resource capacity;
+  private final String label;
   private final Clock clock;
   private final MutableDirectBuffer scratch = new ExpandableArrayBuffer(1024);
   private final Queue<Report> unsent = new ArrayDeque<>();
+  private final Queue<ContainerId> unsentResizes = new ArrayDeque<>();
   private final Queue<Report> recentEnds = new ArrayDeque<>();
   private int recentBytes;
   private long clockOffset;
 
-  ResourceManagerLink(Outbox outbox, NodeId node, Resource capacity, Clock clock) {
+  ResourceManagerLink(Outbox outbox, NodeId node, Resource capacity, String label, Clock clock) {
     this.outbox = outbox;
     this.node = node;
     this.capacity = capacity;
+    this.label = label;
     this.clock = clock;
   }
 
@@ -86,6 +90,10 @@ final class ResourceManagerLink {
         new Report(ContainerStatus.builder(id, ContainerState.RUNNING).build(), new byte[0]));
   }
 
+  void reportResized(ContainerId id) {
+    unsentResizes.add(id);
+  }
+
   /** Queues an end. The token is empty for a container that this report did not see start. */
   void reportEnded(ContainerStatus status, byte[] token) {
     unsent.add(new Report(status, token));
@@ -97,12 +105,16 @@ final class ResourceManagerLink {
     for (; !unsent.isEmpty() && outbox.send(encode(unsent.element())); sent++) {
       rememberIfEnd(unsent.remove());
     }
+    for (; !unsentResizes.isEmpty() && outbox.send(resized(unsentResizes.element())); sent++) {
+      unsentResizes.remove();
+    }
     return sent;
   }
 
   /** Drops reports that the ResourceManager no longer wants. */
   void forgetReports() {
     unsent.clear();
+    unsentResizes.clear();
     recentEnds.clear();
     recentBytes = 0;
   }
@@ -145,7 +157,7 @@ final class ResourceManagerLink {
           .putToken(report.token, 0, report.token.length)
           .diagnostics(roomy ? report.status.diagnostics() : "");
     }
-    return outbox.send(message.host(node.host()));
+    return outbox.send(message.host(node.host()).label(label));
   }
 
   /** Skipped if the link is full, since the next says the same. */
@@ -181,6 +193,12 @@ final class ResourceManagerLink {
     ContainerFinishedEncoder finished = new ContainerFinishedEncoder().wrap(scratch, 0);
     write(report.status.containerId(), finished.containerId());
     return finished.exitStatus(report.status.exitStatus()).diagnostics(report.status.diagnostics());
+  }
+
+  private MessageEncoderFlyweight resized(ContainerId id) {
+    ContainerResizedEncoder resized = new ContainerResizedEncoder().wrap(scratch, 0);
+    write(id, resized.containerId());
+    return resized;
   }
 
   private void rememberIfEnd(Report report) {

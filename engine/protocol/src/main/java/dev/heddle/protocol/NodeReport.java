@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeReport {
   private final NodeId id;
   private final String rack;
+  private final String label;
   private final NodeState state;
   private final Resource capacity;
   private final Resource used;
@@ -17,6 +18,7 @@ public final class NodeReport {
   private NodeReport(Builder builder) {
     id = builder.id;
     rack = builder.rack;
+    label = builder.label;
     state = builder.state;
     capacity = builder.capacity;
     used = builder.used;
@@ -32,6 +34,7 @@ public final class NodeReport {
   public Builder toBuilder() {
     return new Builder(id)
         .rack(rack)
+        .label(label)
         .state(state)
         .capacity(capacity)
         .used(used)
@@ -46,6 +49,11 @@ public final class NodeReport {
 
   public String rack() {
     return rack;
+  }
+
+  /** Empty if it has none. */
+  public String label() {
+    return label;
   }
 
   public NodeState state() {
@@ -80,6 +88,7 @@ public final class NodeReport {
     return other instanceof NodeReport that
         && id.equals(that.id)
         && rack.equals(that.rack)
+        && label.equals(that.label)
         && state == that.state
         && capacity.equals(that.capacity)
         && used.equals(that.used)
@@ -102,6 +111,7 @@ public final class NodeReport {
   public static final class Builder {
     private final NodeId id;
     private String rack = "/default-rack";
+    private String label = "";
     private NodeState state = NodeState.NEW;
     private Resource capacity = Resource.NONE;
     private Resource used = Resource.NONE;
@@ -115,6 +125,11 @@ public final class NodeReport {
 
     public Builder rack(String rack) {
       this.rack = Objects.requireNonNull(rack, "rack");
+      return this;
+    }
+
+    public Builder label(String label) {
+      this.label = Objects.requireNonNull(label, "label");
       return this;
     }
 

@@ -17,6 +17,8 @@ public final class ResourceRequest {
   private final Resource capability;
   private final int count;
   private final boolean relaxLocality;
+  private final String label;
+  private final boolean gang;
 
   private ResourceRequest(
       int priority,
@@ -24,9 +26,12 @@ public final class ResourceRequest {
       String resourceName,
       Resource capability,
       int count,
-      boolean relaxLocality) {
+      boolean relaxLocality,
+      String label,
+      boolean gang) {
     Checks.that(!resourceName.isBlank(), "a request's name must be a host, a rack or *");
     Checks.atMost("a request's host or rack", resourceName, 255);
+    Checks.atMost("a request's node label", label, 255);
     Checks.notNegative("the number of containers", count);
     this.priority = priority;
     this.requestId = requestId;
@@ -34,31 +39,48 @@ public final class ResourceRequest {
     this.capability = Objects.requireNonNull(capability, "capability");
     this.count = count;
     this.relaxLocality = relaxLocality;
+    this.label = label;
+    this.gang = gang;
   }
 
   /** That many containers anywhere, at priority 0 and with request id 0. */
   public static ResourceRequest of(Resource capability, int count) {
-    return new ResourceRequest(0, 0, ANY, capability, count, true);
+    return new ResourceRequest(0, 0, ANY, capability, count, true, "", false);
   }
 
   public ResourceRequest withPriority(int priority) {
-    return new ResourceRequest(priority, requestId, resourceName, capability, count, relaxLocality);
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
   }
 
   public ResourceRequest withRequestId(long requestId) {
-    return new ResourceRequest(priority, requestId, resourceName, capability, count, relaxLocality);
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
   }
 
   public ResourceRequest withResourceName(String resourceName) {
-    return new ResourceRequest(priority, requestId, resourceName, capability, count, relaxLocality);
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
   }
 
   public ResourceRequest withCount(int count) {
-    return new ResourceRequest(priority, requestId, resourceName, capability, count, relaxLocality);
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
   }
 
   public ResourceRequest withRelaxLocality(boolean relaxLocality) {
-    return new ResourceRequest(priority, requestId, resourceName, capability, count, relaxLocality);
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
+  }
+
+  public ResourceRequest withLabel(String label) {
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
+  }
+
+  public ResourceRequest withGang(boolean gang) {
+    return new ResourceRequest(
+        priority, requestId, resourceName, capability, count, relaxLocality, label, gang);
   }
 
   /** Within an application, the lower number is served first. */
@@ -90,6 +112,16 @@ public final class ResourceRequest {
     return relaxLocality;
   }
 
+  /** The label of the nodes that will do; empty for the application's own. */
+  public String label() {
+    return label;
+  }
+
+  /** Whether the containers are granted all at once or not at all. A gang names no host or rack. */
+  public boolean isGang() {
+    return gang;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof ResourceRequest that
@@ -98,7 +130,9 @@ public final class ResourceRequest {
         && resourceName.equals(that.resourceName)
         && capability.equals(that.capability)
         && count == that.count
-        && relaxLocality == that.relaxLocality;
+        && relaxLocality == that.relaxLocality
+        && label.equals(that.label)
+        && gang == that.gang;
   }
 
   @Override

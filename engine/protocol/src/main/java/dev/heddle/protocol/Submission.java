@@ -9,6 +9,7 @@ public final class Submission {
   private final String name;
   private final String applicationType;
   private final String queue;
+  private final String label;
   private final int priority;
   private final Resource masterResource;
   private final @Nullable LaunchContext masterLaunch;
@@ -20,6 +21,7 @@ public final class Submission {
     name = builder.name;
     applicationType = builder.applicationType;
     queue = builder.queue;
+    label = builder.label;
     priority = builder.priority;
     masterResource = builder.masterResource;
     masterLaunch = builder.masterLaunch;
@@ -36,6 +38,7 @@ public final class Submission {
         .name(name)
         .applicationType(applicationType)
         .queue(queue)
+        .label(label)
         .priority(priority)
         .masterResource(masterResource)
         .masterLaunch(masterLaunch)
@@ -56,8 +59,14 @@ public final class Submission {
     return applicationType;
   }
 
+  /** Empty, as by default, leaves the choice to the cluster's placement rules. */
   public String queue() {
     return queue;
+  }
+
+  /** The node label of its master, and of requests that name none; empty for the queue's own. */
+  public String label() {
+    return label;
   }
 
   /** Between applications, the higher number is served first. */
@@ -92,6 +101,7 @@ public final class Submission {
         && name.equals(that.name)
         && applicationType.equals(that.applicationType)
         && queue.equals(that.queue)
+        && label.equals(that.label)
         && priority == that.priority
         && masterResource.equals(that.masterResource)
         && Objects.equals(masterLaunch, that.masterLaunch)
@@ -114,7 +124,8 @@ public final class Submission {
     private final ApplicationId id;
     private String name = "N/A";
     private String applicationType = "YARN";
-    private String queue = "default";
+    private String queue = "";
+    private String label = "";
     private int priority;
     private Resource masterResource = Resource.NONE;
     private @Nullable LaunchContext masterLaunch;
@@ -137,6 +148,11 @@ public final class Submission {
 
     public Builder queue(String queue) {
       this.queue = Objects.requireNonNull(queue, "queue");
+      return this;
+    }
+
+    public Builder label(String label) {
+      this.label = Objects.requireNonNull(label, "label");
       return this;
     }
 
@@ -169,6 +185,7 @@ public final class Submission {
       Checks.atMost("the application's name", name, 1024);
       Checks.atMost("the application's type", applicationType, 1024);
       Checks.atMost("the queue's name", queue, 1024);
+      Checks.atMost("the node label", label, 255);
       Checks.notNegative("the maximum number of attempts", maxAttempts);
       Checks.that(
           unmanaged || masterLaunch != null,

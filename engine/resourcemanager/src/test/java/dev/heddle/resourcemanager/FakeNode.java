@@ -108,7 +108,7 @@ final class FakeNode implements AgentThread.Agent, AutoCloseable {
       Inbox.write(container, containers.next().containerId());
       containers.finished(Flag.NO).putToken(new byte[0], 0, 0).diagnostics("");
     }
-    send(message.host(host));
+    send(message.host(host).label(""));
     beating = true;
   }
 

@@ -83,6 +83,7 @@ public final class ReportJson {
   public static JsonObject write(NodeReport node) {
     return JsonObject.of("id", node.id())
         .put("rack", node.rack())
+        .put("nodeLabels", node.label().isEmpty() ? null : List.of(node.label()))
         .put("state", node.state())
         .put("nodeHostName", node.id().host())
         .put("nodeHTTPAddress", node.id())
@@ -177,6 +178,7 @@ public final class ReportJson {
   public static NodeReport readNode(JsonObject json) {
     return NodeReport.builder(NodeId.parse(json.string("id")))
         .rack(json.string("rack", ""))
+        .label(String.join(",", json.strings("nodeLabels")))
         .state(json.constant("state", NodeState.class))
         .lastHeartbeat(json.longValue("lastHealthUpdate", 0))
         .healthReport(json.string("healthReport", ""))

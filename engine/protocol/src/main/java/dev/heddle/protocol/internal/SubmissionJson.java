@@ -30,7 +30,8 @@ public final class SubmissionJson {
     return JsonObject.of("application-id", submission.id())
         .put("application-name", submission.name())
         .put("application-type", submission.applicationType())
-        .put("queue", submission.queue())
+        .put("queue", submission.queue().isEmpty() ? null : submission.queue())
+        .put("app-node-label-expression", submission.label().isEmpty() ? null : submission.label())
         .put("priority", submission.priority())
         .put("resource", ResourceJson.write(submission.masterResource()))
         .put("am-container-spec", launch == null ? null : write(launch))
@@ -63,6 +64,7 @@ public final class SubmissionJson {
         "application-name",
         "application-type",
         "queue",
+        "app-node-label-expression",
         "priority",
         "resource",
         "am-container-spec",
@@ -74,7 +76,8 @@ public final class SubmissionJson {
     return Submission.builder(ApplicationId.parse(json.string("application-id")))
         .name(json.string("application-name", "N/A"))
         .applicationType(json.string("application-type", "YARN"))
-        .queue(json.string("queue", "default"))
+        .queue(json.string("queue", ""))
+        .label(json.string("app-node-label-expression", ""))
         .priority(json.intValue("priority", 0))
         .masterResource(ResourceJson.read(resource))
         .masterLaunch(isEmpty(launch) ? null : readLaunch(launch))

@@ -151,7 +151,7 @@ class JsonTest {
          "am-container-spec": {"commands": {"argv": "true"}, "service-data": {"entry": []},
            "environment": {"entry": {"key": "N", "value": 5}}}}"""));
     assertThat(submission.masterResource()).isEqualTo(Resource.of(1024, 1));
-    assertThat(submission.queue()).isEqualTo("default");
+    assertThat(submission.queue()).isEmpty();
     assertThat(submission.masterLaunch())
         .isEqualTo(LaunchContext.builder().command("true").environment("N", "5").build());
   }
