@@ -23,5 +23,20 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-transport-aeron</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-resourcemanager</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-nodemanager</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-policies</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,117 @@
+package dev.heddle.client;
+
+import dev.heddle.client.RequestTable.Grant;
+import dev.heddle.protocol.Container;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerStatus;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A master's side of the allocate exchange: the events that wait for it, and the changes that wait
+ * for the ResourceManager. An event counts as seen only once it is handed over, so a request always
+ * means "beyond the containers that I have been given".
+ */
+final class Holdings {
+  /** Of each kind, in one message. It keeps a message well under the transport's limit. */
+  private static final int MOST_CHANGES = 10_000;
+
+  final RequestTable requests = new RequestTable();
+
+  private final Set<ContainerId> releases = new LinkedHashSet<>();
+  private final Map<String, Boolean> blacklist = new LinkedHashMap<>();
+  private final Map<ContainerId, Grant> grants = new LinkedHashMap<>();
+  private final List<ContainerStatus> completions = new ArrayList<>();
+  private final Map<NodeId, NodeUpdate> nodes = new LinkedHashMap<>();
+
+  /** Released without the master's knowing, so it is not told of their ends either. */
+  private final Set<ContainerId> extras = new HashSet<>();
+
+  private Resource headroom = Resource.NONE;
+  private int nodeCount;
+  private long lastReceived;
+  private long lastSeen;
+
+  void granted(long event, Grant grant) {
+    lastReceived = event;
+    grants.put(grant.container().id(), grant);
+  }
+
+  void completed(long event, ContainerStatus status) {
+    lastReceived = event;
+    completions.add(status);
+  }
+
+  void answered(int nodeCount, MasterCodec.Answer answer) {
+    this.nodeCount = nodeCount;
+    headroom = answer.headroom();
+    answer.nodes().forEach(node -> nodes.put(node.id(), node));
+  }
+
+  Allocation handOver() {
+    List<ContainerStatus> completed = new ArrayList<>();
+    for (ContainerStatus status : completions) {
+      Grant diedUnseen = grants.remove(status.containerId());
+      if (diedUnseen != null) {
+        requests.decline(diedUnseen);
+      } else if (!extras.remove(status.containerId())) {
+        completed.add(status);
+      }
+    }
+    List<Container> granted = new ArrayList<>();
+    for (Grant grant : grants.values()) {
+      if (requests.accept(grant)) {
+        granted.add(grant.container());
+      } else {
+        extras.add(grant.container().id());
+        releases.add(grant.container().id());
+      }
+    }
+    Allocation allocation =
+        new Allocation(granted, completed, List.copyOf(nodes.values()), headroom, nodeCount);
+    lastSeen = lastReceived;
+    grants.clear();
+    completions.clear();
+    nodes.clear();
+    return allocation;
+  }
+
+  long lastSeen() {
+    return lastSeen;
+  }
+
+  void release(ContainerId id) {
+    releases.add(id);
+  }
+
+  void blacklist(String name, boolean listed) {
+    blacklist.put(name, listed);
+  }
+
+  boolean hasUnsent() {
+    return requests.hasUnsent() || !releases.isEmpty() || !blacklist.isEmpty();
+  }
+
+  MasterCodec.Changes takeUnsent() {
+    List<String> listed = new ArrayList<>();
+    List<String> unlisted = new ArrayList<>();
+    for (String name : blacklist.keySet().stream().limit(MOST_CHANGES).toList()) {
+      (Boolean.TRUE.equals(blacklist.remove(name)) ? listed : unlisted).add(name);
+    }
+    List<ContainerId> released = new ArrayList<>();
+    Iterator<ContainerId> each = releases.iterator();
+    while (each.hasNext() && released.size() < MOST_CHANGES) {
+      released.add(each.next());
+      each.remove();
+    }
+    return new MasterCodec.Changes(requests.takeUnsent(MOST_CHANGES), released, listed, unlisted);
+  }
+}

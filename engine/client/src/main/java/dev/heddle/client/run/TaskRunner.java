@@ -1,0 +1,204 @@
+package dev.heddle.client.run;
+
+import dev.heddle.client.MasterClient;
+import dev.heddle.client.MasterListener;
+import dev.heddle.client.NodeUpdate;
+import dev.heddle.protocol.Container;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerStatus;
+import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.ResourceRequest;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Takes a job's open tasks through to their ends. Its state is under its own lock. */
+final class TaskRunner implements MasterListener {
+  /** How many tasks wait at the ResourceManager. The rest are asked for as these are granted. */
+  private static final int MOST_WAITING = 2_000;
+
+  private static final int MOST_STARTS_IN_A_CALL = 16;
+  private static final int LAUNCH_THREADS = 16;
+  private static final int MOST_FAILED_STARTS = 40;
+  private static final long TICK_MILLIS = 250;
+
+  /** Long enough for a NodeManager to restart, and far short of the default node expiry. */
+  private static final Duration PATIENCE_WITH_SILENT_NODE = Duration.ofSeconds(10);
+
+  private final MasterClient master;
+  private final Job job;
+  private final Scoreboard scoreboard;
+  private final ExecutorService launchers =
+      Executors.newFixedThreadPool(LAUNCH_THREADS, TaskRunner::launchThread);
+  private final Map<ContainerId, Container> held = new HashMap<>();
+  private final Map<NodeId, Long> suspectSince = new HashMap<>();
+  private final Map<Integer, Integer> failedStarts = new HashMap<>();
+
+  /** These wait for the next tick, by when a dead node may be known as such. */
+  private final List<Integer> unstarted = new ArrayList<>();
+
+  private final CompletableFuture<Void> broken = new CompletableFuture<>();
+  private int nextTask;
+  private int waiting;
+
+  TaskRunner(MasterClient master, Job job, Scoreboard scoreboard) {
+    this.master = master;
+    this.job = job;
+    this.scoreboard = scoreboard;
+  }
+
+  /** Returns once every task is settled, or throws if the attempt is ended first. */
+  synchronized void run() throws InterruptedException {
+    CompletableFuture<?> ended = CompletableFuture.anyOf(master.listen(this), broken);
+    try {
+      askForMore();
+      while (!scoreboard.isComplete()) {
+        if (ended.isDone()) {
+          ended.join();
+          throw new HeddleException(Kind.CONFLICT, master.attempt() + " has ended");
+        }
+        unstarted.forEach(this::ask);
+        unstarted.clear();
+        abandonSilentNodes();
+        wait(TICK_MILLIS);
+      }
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      launchers.shutdownNow();
+    }
+  }
+
+  @Override
+  public synchronized void onGranted(List<Container> containers) {
+    Map<NodeId, List<Container>> byNode = new LinkedHashMap<>();
+    for (Container container : containers) {
+      held.put(container.id(), container);
+      byNode.computeIfAbsent(container.nodeId(), unused -> new ArrayList<>()).add(container);
+    }
+    for (List<Container> all : byNode.values()) {
+      for (int from = 0; from < all.size(); from += MOST_STARTS_IN_A_CALL) {
+        List<Container> batch =
+            all.subList(from, Math.min(all.size(), from + MOST_STARTS_IN_A_CALL));
+        launchers.execute(() -> start(batch));
+      }
+    }
+    waiting -= containers.size();
+    askForMore();
+  }
+
+  @Override
+  public synchronized void onCompleted(List<ContainerStatus> statuses) {
+    for (ContainerStatus status : statuses) {
+      Container container = held.remove(status.containerId());
+      if (container != null) {
+        ended(container, status.exitStatus(), status.diagnostics());
+      }
+    }
+  }
+
+  @Override
+  public synchronized void onNodesUpdated(List<NodeUpdate> nodes) {
+    for (NodeUpdate node : nodes) {
+      if (node.isSuspect()) {
+        suspectSince.putIfAbsent(node.id(), System.nanoTime());
+      } else {
+        suspectSince.remove(node.id());
+      }
+    }
+  }
+
+  private void start(List<Container> batch) {
+    try {
+      Map<Container, LaunchContext> launches = new LinkedHashMap<>();
+      for (Container container : batch) {
+        launches.put(container, job.launch(Job.taskOf(container.priority())));
+      }
+      master.nodes().start(launches).forEach(this::startFailed);
+    } catch (RuntimeException | Error e) {
+      broken.completeExceptionally(e);
+    }
+  }
+
+  private synchronized void startFailed(ContainerId id, HeddleException why) {
+    Container container = held.remove(id);
+    if (container == null) {
+      return;
+    }
+    master.release(id);
+    int task = Job.taskOf(container.priority());
+    boolean hopeless = why.kind() == Kind.INVALID || why.kind() == Kind.TOO_LARGE;
+    if (why.kind() == Kind.UNREACHABLE && !(why.getCause() instanceof ConnectException)) {
+      // The node may have started it all the same.
+      ended(container, ExitStatus.ABORTED, why.getMessage());
+    } else if (hopeless || failedStarts.merge(task, 1, Integer::sum) > MOST_FAILED_STARTS) {
+      scoreboard.fail(task, "could not be started: " + why.getMessage());
+      noteProgress();
+    } else {
+      unstarted.add(task);
+    }
+  }
+
+  /** Without retries, a task's only hope is that its node comes back. */
+  private void abandonSilentNodes() {
+    if (job.retries() == 0 || suspectSince.isEmpty()) {
+      return;
+    }
+    long now = System.nanoTime();
+    for (Container container : List.copyOf(held.values())) {
+      Long since = suspectSince.get(container.nodeId());
+      if (since != null && now - since >= PATIENCE_WITH_SILENT_NODE.toNanos()) {
+        held.remove(container.id());
+        master.release(container.id());
+        ended(container, ExitStatus.ABORTED, "the node " + container.nodeId() + " fell silent");
+      }
+    }
+  }
+
+  private void ended(Container container, int exitStatus, String diagnostics) {
+    int task = Job.taskOf(container.priority());
+    if (scoreboard.ended(task, exitStatus, diagnostics)) {
+      ask(task);
+    }
+    noteProgress();
+  }
+
+  private void noteProgress() {
+    master.progress(scoreboard.progress());
+    if (scoreboard.isComplete()) {
+      notifyAll();
+    }
+  }
+
+  private void ask(int task) {
+    waiting++;
+    master.request(job.request(task));
+  }
+
+  private void askForMore() {
+    List<ResourceRequest> requests = new ArrayList<>();
+    while (waiting < MOST_WAITING && (nextTask = scoreboard.nextOpen(nextTask)) < job.tasks()) {
+      requests.add(job.request(nextTask++));
+      waiting++;
+    }
+    master.request(requests.toArray(new ResourceRequest[0]));
+  }
+
+  private static Thread launchThread(Runnable work) {
+    Thread thread = new Thread(work, "heddle-run-launcher");
+    thread.setDaemon(true);
+    return thread;
+  }
+}
