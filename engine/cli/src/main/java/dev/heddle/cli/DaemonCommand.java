@@ -1,0 +1,61 @@
+package dev.heddle.cli;
+
+import dev.heddle.client.internal.ClusterAccess;
+import dev.heddle.config.Config;
+import dev.heddle.nodemanager.NodeManager;
+import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.resourcemanager.ResourceManager;
+import dev.heddle.runtime.Halt;
+import java.time.Clock;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs a daemon in the foreground until a signal ends it. */
+abstract class DaemonCommand extends Subcommand {
+  @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting, over the files' own.")
+  Map<String, String> overrides = new LinkedHashMap<>();
+
+  /** Starts the daemon under the teardown, and returns what to say about its settings. */
+  abstract List<String> start(Config config, ClusterKeys keys);
+
+  @Override
+  final void run() throws InterruptedException {
+    Logging.forDaemon();
+    Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> Halt.onBug(bug));
+    Config config = Config.load(confFolder(), overrides);
+    config.check();
+    for (String warning : start(config, ClusterAccess.keys(config))) {
+      LoggerFactory.getLogger(Config.class).warn("{}", warning);
+    }
+    new CountDownLatch(1).await();
+  }
+
+  @Command(
+      description = "Runs a ResourceManager in the foreground.",
+      footer = "%nExample:%n  heddle rm --conf /etc/heddle")
+  static final class ResourceManagerCommand extends DaemonCommand {
+    @Override
+    List<String> start(Config config, ClusterKeys keys) {
+      return teardown()
+          .open(() -> ResourceManager.start(config, keys), ResourceManager::close)
+          .warnings();
+    }
+  }
+
+  @Command(
+      description = "Runs a NodeManager in the foreground. Stopping it stops its containers.",
+      footer =
+          "%nExample:%n  heddle nm --conf /etc/heddle -D yarn.nodemanager.resource.cpu-vcores=8")
+  static final class NodeManagerCommand extends DaemonCommand {
+    @Override
+    List<String> start(Config config, ClusterKeys keys) {
+      teardown().open(() -> NodeManager.start(config, keys, Clock.systemUTC()), NodeManager::close);
+      return config.warnings();
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.heddle.cli;
+
+import dev.heddle.client.internal.ClusterAccess;
+import dev.heddle.config.Config;
+import dev.heddle.nodemanager.NodeManager;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.NodeReport;
+import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.internal.HttpCaller;
+import dev.heddle.protocol.internal.ReportJson;
+import dev.heddle.transport.DriverFolder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Starts and stops the daemons of a development cluster. */
+final class DevCluster {
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
+  private static final long POLL_MILLIS = 50;
+
+  private final DevFolder folder;
+  private final DevDaemon manager;
+  private final List<DevDaemon> nodes = new ArrayList<>();
+
+  DevCluster(DevFolder folder) {
+    this.folder = folder;
+    manager = new DevDaemon(folder, "rm");
+    for (int i = 1; i <= folder.nodePorts().size(); i++) {
+      nodes.add(new DevDaemon(folder, "nm-" + i));
+    }
+  }
+
+  boolean isAnyAlive() {
+    return manager.isAlive() || nodes.stream().anyMatch(DevDaemon::isAlive);
+  }
+
+  /** Starts those that are dead, and returns once all serve. On failure they are stopped again. */
+  void start(Config config, Teardown teardown) throws InterruptedException {
+    if (!manager.isAlive()) {
+      teardown.open(() -> manager.start("rm", Map.of()), DevCluster::stop);
+    }
+    // The ResourceManager may still list a node from before it died.
+    Map<Integer, Long> mustBeHeardAfter = new HashMap<>();
+    for (int i = 0; i < nodes.size(); i++) {
+      DevDaemon node = nodes.get(i);
+      int port = folder.nodePorts().get(i);
+      boolean alive = node.isAlive();
+      mustBeHeardAfter.put(port, alive ? 0 : System.currentTimeMillis());
+      if (!alive) {
+        Map<String, String> own = DevSettings.ofNode(config, node.name, port);
+        teardown.open(() -> node.start("nm", own), DevCluster::stop);
+      }
+    }
+    awaitReady(ClusterAccess.of(config).resourceManager(), mustBeHeardAfter);
+    teardown.keep();
+  }
+
+  /** Leaves no daemon, container or shared memory. Returns how many daemons were running. */
+  int stop() {
+    // The nodes go first, so that they can take their leave.
+    int running = 0;
+    for (DevDaemon node : nodes) {
+      running += node.askToStop() ? 1 : 0;
+    }
+    nodes.forEach(DevDaemon::awaitStopped);
+    running += manager.askToStop() ? 1 : 0;
+    manager.awaitStopped();
+    if (folder.isConfigured()) {
+      Config config = Config.load(folder.conf(), Map.of());
+      for (int i = 0; i < nodes.size(); i++) {
+        int port = folder.nodePorts().get(i);
+        NodeManager.cleanUp(config.with(DevSettings.ofNode(config, nodes.get(i).name, port)));
+      }
+    }
+    DriverFolder.sweep();
+    return running;
+  }
+
+  private static void stop(DevDaemon daemon) {
+    daemon.askToStop();
+    daemon.awaitStopped();
+    DriverFolder.sweep();
+  }
+
+  private void awaitReady(HttpCaller http, Map<Integer, Long> waitingFor)
+      throws InterruptedException {
+    long start = System.nanoTime();
+    while (true) {
+      manager.requireNotExited();
+      nodes.forEach(DevDaemon::requireNotExited);
+      String problem;
+      try {
+        for (NodeReport node :
+            http.withTimeout(CALL_TIMEOUT).get("/ws/v1/cluster/nodes", ReportJson::readNodes)) {
+          if (node.state() == NodeState.RUNNING
+              && node.healthReport().isEmpty()
+              && node.lastHeartbeat() >= waitingFor.getOrDefault(node.id().port(), 0L)) {
+            waitingFor.remove(node.id().port());
+          }
+        }
+        if (waitingFor.isEmpty()) {
+          return;
+        }
+        problem = waitingFor.size() + " of its nodes have not joined";
+      } catch (HeddleException e) {
+        problem = e.getMessage();
+      }
+      if (System.nanoTime() - start > START_TIMEOUT.toNanos()) {
+        throw Failure.of(
+            "the cluster is not ready after %d s: %s; see %s"
+                .formatted(START_TIMEOUT.toSeconds(), problem, folder.path.resolve("logs")));
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.heddle.cli;
+
+import dev.heddle.client.run.Job;
+import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.LocalResource;
+import dev.heddle.protocol.Resource;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options of {@code heddle run} that say what to run. */
+final class JobOptions {
+  @Option(
+      names = {"-n", "--tasks"},
+      paramLabel = "N",
+      description = "How many times to run it. More than fit run in waves. Default: 1.")
+  int tasks = 1;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      converter = MemorySize.class,
+      description = "For each task, as 512m or 2g. Default: 512m.")
+  long memoryMb = 512;
+
+  @Option(names = "--vcores", paramLabel = "N", description = "For each task. Default: 1.")
+  int vcores = 1;
+
+  @Option(
+      names = "--file",
+      paramLabel = "FILE",
+      description =
+          "Copy a file into each task's working folder. The nodes must see it at the same path.")
+  List<Path> files = new ArrayList<>();
+
+  @Option(
+      names = "--env",
+      paramLabel = "NAME[=VALUE]",
+      description = "Set a variable. Without a value, pass on this shell's.")
+  List<String> variables = new ArrayList<>();
+
+  @Option(
+      names = "--retries",
+      paramLabel = "N",
+      description =
+          "Run a failed task again, up to N times. Above 0, also rerun tasks whose node is lost.")
+  int retries;
+
+  @Parameters(hidden = true)
+  List<String> command = new ArrayList<>();
+
+  Job job() {
+    if (command.isEmpty() || command.get(0).isEmpty()) {
+      throw Failure.badInput(
+          "there is no command to run; give it after --, as in: heddle run -- date");
+    }
+    if (tasks < 1 || tasks > Job.MOST_TASKS) {
+      throw Failure.badInput("-n must be from 1 to " + Job.MOST_TASKS + ", not " + tasks);
+    }
+    requireNotNegative("--vcores", vcores);
+    requireNotNegative("--retries", retries);
+    command.forEach(JobOptions::requireText);
+    try {
+      LaunchContext.Builder launch = LaunchContext.builder().command(command);
+      addVariables(launch);
+      addFiles(launch);
+      return new Job(tasks, retries, Resource.of(memoryMb, vcores), launch.build());
+    } catch (IllegalArgumentException e) {
+      throw Failure.badInput(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void addVariables(LaunchContext.Builder launch) {
+    for (String variable : variables) {
+      int equals = variable.indexOf('=');
+      String name = equals < 0 ? variable : variable.substring(0, equals);
+      String value = equals < 0 ? System.getenv(name) : variable.substring(equals + 1);
+      if (value == null) {
+        throw Failure.badInput("--env " + name + " is not set here; give it as " + name + "=VALUE");
+      }
+      requireText(value);
+      launch.environment(name, value);
+    }
+  }
+
+  private void addFiles(LaunchContext.Builder launch) {
+    Map<String, Path> byName = new HashMap<>();
+    for (Path file : files) {
+      if (!Files.exists(file)) {
+        throw Failure.badInput("--file " + file + ": no such file; check the path");
+      }
+      if (!Files.isRegularFile(file)) {
+        throw Failure.badInput("--file " + file + " is not a plain file; name each file by itself");
+      }
+      if (!Files.isReadable(file)) {
+        throw Failure.badInput("--file " + file + ": permission denied; make it readable");
+      }
+      String name = file.getFileName().toString();
+      Path absolute = file.toAbsolutePath();
+      Path other = byName.put(name, absolute);
+      if (other != null && !other.normalize().equals(absolute.normalize())) {
+        throw Failure.badInput(
+            "--file " + other + " and " + absolute + " would have the same name; rename one");
+      }
+      launch.localResource(name, LocalResource.file(absolute));
+    }
+  }
+
+  /**
+   * The JVM has already replaced any bytes that it could not decode, so they cannot be passed on.
+   */
+  private static void requireText(String argument) {
+    if (argument.indexOf('\ufffd') >= 0) {
+      throw Failure.badInput(
+          "an argument has bytes that are not text in this locale; use a UTF-8 locale, or pass them"
+              + " in a --file");
+    }
+  }
+
+  private static void requireNotNegative(String option, int value) {
+    if (value < 0) {
+      throw Failure.badInput(option + " must be 0 or more, not " + value);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.heddle.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.heddle.client.internal.ApplicationFeed;
+import dev.heddle.client.internal.ClusterAccess;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerReport;
+import dev.heddle.protocol.ContainerState;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.JsonObject;
+import dev.heddle.protocol.internal.LogChunk;
+import dev.heddle.protocol.internal.LogCursor;
+import dev.heddle.protocol.internal.NodeCaller;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The work of {@code app logs}: every container's output, under headings or as JSON. */
+final class LogPrinter implements LogFollower.Listener {
+  private static final int MOST_JSON_BYTES = 64 << 20;
+
+  private final Console console;
+  private final ClusterAccess access;
+  private final boolean json;
+  private final Map<ContainerId, Map<String, ByteArrayOutputStream>> collected = new TreeMap<>();
+  private final Set<NodeId> deadNodes = new HashSet<>();
+  private long collectedBytes;
+  private String heading = "";
+  private int unread;
+  private String firstProblem = "";
+
+  LogPrinter(Console console, ClusterAccess access, boolean json) {
+    this.console = console;
+    this.access = access;
+    this.json = json;
+  }
+
+  void print(ApplicationId id, boolean follow) throws InterruptedException {
+    ApplicationFeed feed = new ApplicationFeed(access.resourceManager(), id);
+    if (follow) {
+      new LogFollower(access.credential(), this).follow(feed);
+    } else {
+      Map<ContainerId, ContainerReport> containers = new TreeMap<>();
+      List<ContainerReport> page;
+      do {
+        page = feed.next(Duration.ZERO).containers();
+        page.forEach(container -> containers.put(container.id(), container));
+      } while (!page.isEmpty());
+      containers.values().forEach(this::printSoFar);
+    }
+    finish();
+  }
+
+  @Override
+  public synchronized void output(ContainerId container, String file, byte[] data) {
+    if (json) {
+      collectedBytes += data.length;
+      if (collectedBytes > MOST_JSON_BYTES) {
+        throw Failure.of("the logs are over 64 MiB, too much for one document; leave out --json");
+      }
+      collected
+          .computeIfAbsent(container, unused -> new TreeMap<>())
+          .computeIfAbsent(file, unused -> new ByteArrayOutputStream())
+          .writeBytes(data);
+      return;
+    }
+    String wanted = "==> " + container + " " + file + " <==";
+    if (!wanted.equals(heading)) {
+      heading = wanted;
+      console.out.line(heading);
+    }
+    console.out.write(data, 0, data.length);
+  }
+
+  @Override
+  public synchronized void drained(ContainerId container, @Nullable String problem) {
+    if (problem != null && unread++ == 0) {
+      firstProblem = problem;
+    }
+  }
+
+  @Override
+  public void unreachable(String why) {
+    console.note(why);
+  }
+
+  private void printSoFar(ContainerReport container) {
+    if (container.state() == ContainerState.NEW) {
+      return;
+    }
+    if (deadNodes.contains(container.nodeId())) {
+      drained(container.id(), "its node is unreachable");
+      return;
+    }
+    try {
+      boolean present =
+          printSoFar(container, LogCursor.STDOUT) && printSoFar(container, LogCursor.STDERR);
+      drained(container.id(), present || container.exitStatus() < 0 ? null : LogFollower.EXPIRED);
+    } catch (HeddleException e) {
+      if (e.kind() == HeddleException.Kind.UNREACHABLE) {
+        deadNodes.add(container.nodeId());
+      }
+      drained(container.id(), e.getMessage());
+    }
+  }
+
+  /** Returns false if the node has no logs of the container. */
+  private boolean printSoFar(ContainerReport container, String file) {
+    NodeCaller node = new NodeCaller(container.nodeId(), access.credential());
+    LogCursor cursor = new LogCursor(container.id(), file, 0);
+    while (true) {
+      LogChunk chunk = node.logs(List.of(cursor), Duration.ZERO).get(0);
+      if (chunk.data().length > 0) {
+        output(container.id(), file, chunk.data());
+      }
+      if (chunk.state() != LogChunk.State.OPEN || chunk.data().length == 0) {
+        return chunk.state() != LogChunk.State.ABSENT;
+      }
+      cursor = chunk.next();
+    }
+  }
+
+  private synchronized void finish() {
+    if (json) {
+      List<JsonObject> logs = new ArrayList<>();
+      collected.forEach(
+          (container, files) ->
+              files.forEach(
+                  (file, bytes) ->
+                      logs.add(
+                          JsonObject.of("containerId", container)
+                              .put("file", file)
+                              .put("text", bytes.toString(UTF_8)))));
+      console.json(JsonObject.of("logs", logs));
+    }
+    if (unread > 0) {
+      throw Failure.of(
+          "the logs of %d %s could not be read: %s"
+              .formatted(unread, unread == 1 ? "container" : "containers", firstProblem));
+    }
+  }
+}
