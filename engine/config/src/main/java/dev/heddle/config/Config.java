@@ -7,12 +7,15 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,7 @@ public final class Config {
 
   private final @Nullable Path folder;
   private final PropertyTable table;
+  private final Map<String, String> overrides = new LinkedHashMap<>();
   private final Set<String> used = ConcurrentHashMap.newKeySet();
   private volatile boolean policyLoaded;
 
@@ -80,7 +84,33 @@ public final class Config {
   public Config with(Map<String, String> overrides) {
     PropertyTable changed = table.copy();
     overrides.forEach(changed::override);
-    return new Config(folder, changed);
+    Config config = new Config(folder, changed);
+    config.overrides.putAll(this.overrides);
+    config.overrides.putAll(overrides);
+    return config;
+  }
+
+  /** Reads the folder again, under the same overrides. */
+  public Config reload() {
+    return load(folder, overrides);
+  }
+
+  /** The keys, other than a policy's, whose values differ from those of an earlier reading. */
+  public List<String> keysChangedSince(Config earlier) {
+    Set<String> changed = new TreeSet<>();
+    for (Setting<?> setting : SettingGroup.allSettings()) {
+      int family = setting.key().indexOf(Setting.NAME);
+      if (family >= 0) {
+        String prefix = setting.key().substring(0, family);
+        Stream.concat(keys().stream(), earlier.keys().stream())
+            .filter(key -> key.startsWith(prefix) && !text(key).equals(earlier.text(key)))
+            .forEach(changed::add);
+      } else if ((isSet(setting) || earlier.isSet(setting))
+          && !get(setting).equals(earlier.get(setting))) {
+        changed.add(setting.key());
+      }
+    }
+    return List.copyOf(changed);
   }
 
   /** The folder that was read, if any. */

@@ -16,7 +16,6 @@ final class Application {
   final ApplicationId id;
   final Submission submission;
   final String user;
-  final String queue;
 
   /** Null if the master is unmanaged. */
   final long @Nullable [] masterSize;
@@ -28,6 +27,12 @@ final class Application {
 
   final CompletableFuture<ApplicationId> saved = new CompletableFuture<>();
   final CompletableFuture<ApplicationState> ended = new CompletableFuture<>();
+
+  String queue;
+  int priority;
+
+  /** Whether its report says that it has asked for what no node could hold. */
+  boolean unsatisfiable;
 
   int countedFailures;
 
@@ -55,6 +60,7 @@ final class Application {
     this.submission = submission;
     this.user = user;
     this.queue = queue;
+    this.priority = submission.priority();
     this.masterSize = masterSize;
     this.startTime = startTime;
     this.attempt = new Attempt(this, new AttemptId(id, 1), startTime);
@@ -106,7 +112,7 @@ final class Application {
             .name(submission.name())
             .applicationType(submission.applicationType())
             .queue(queue)
-            .priority(submission.priority())
+            .priority(priority)
             .unmanaged(submission.unmanaged())
             .state(state)
             .diagnostics(lastFailure)

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** What readers see of one application. */
 final class ApplicationRecord {
@@ -20,13 +19,14 @@ final class ApplicationRecord {
   final List<Watch> watches = new ArrayList<>();
   float progress;
 
-  private final long @Nullable [] masterSize;
   private final List<AttemptReport> attempts = new ArrayList<>();
   private ApplicationReport base;
+  private String reason = "";
+  private long reasonUntil;
 
-  ApplicationRecord(ApplicationReport base, long @Nullable [] masterSize, Cluster cluster) {
+  ApplicationRecord(ApplicationReport base, Cluster cluster) {
     this.base = base;
-    this.masterSize = masterSize;
+
     this.containers = new ContainerRecords(base.id(), cluster);
   }
 
@@ -47,6 +47,9 @@ final class ApplicationRecord {
   }
 
   void update(ApplicationReport report, AttemptReport attempt) {
+    if (report.state() != base.state()) {
+      explain("", 0);
+    }
     base = report;
     containers.countChange();
     if (attempt.id().attempt() > attempts.size()) {
@@ -56,6 +59,11 @@ final class ApplicationRecord {
       attempts.set(attempts.size() - 1, attempt);
     }
     wakeWatchers();
+  }
+
+  void explain(String why, long until) {
+    reason = why;
+    reasonUntil = until;
   }
 
   void wakeWatchers() {
@@ -79,7 +87,16 @@ final class ApplicationRecord {
     if (state().isFinal()) {
       return "";
     }
+    String noNodes = nodes.whyNoContainers();
+    if (!noNodes.isEmpty()) {
+      return noNodes;
+    }
+    if (!reason.isEmpty() && System.currentTimeMillis() < reasonUntil) {
+      return reason;
+    }
     boolean queued = attempts.get(attempts.size() - 1).state() == AttemptState.SCHEDULED;
-    return queued && masterSize != null ? nodes.whyNoMaster(masterSize) : nodes.whyNoContainers();
+    return queued
+        ? "Waiting for its ApplicationMaster's container; 'heddle app why' says why."
+        : "";
   }
 }

@@ -16,6 +16,7 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.Submission;
 import java.util.BitSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -67,21 +68,26 @@ final class Applications {
   }
 
   /** Completes once the submission is committed and readers can see it. The id must be issued. */
-  CompletableFuture<ApplicationId> submit(Submission submission, String user) {
-    int number = submission.id().id();
+  CompletableFuture<ApplicationId> submit(Submission asked, User caller) {
+    int number = asked.id().id();
     if (everSubmitted.get(number)) {
       Application earlier = live.get(number);
-      return earlier == null ? CompletableFuture.completedFuture(submission.id()) : earlier.saved;
+      return earlier == null ? CompletableFuture.completedFuture(asked.id()) : earlier.saved;
     }
     if (live.size() >= MAX_LIVE) {
       throw new HeddleException(
           Kind.UNAVAILABLE,
           "the cluster has its limit of " + MAX_LIVE + " unfinished applications; try again later");
     }
+    String user = caller.user();
+    Optional<String> named = Optional.of(asked.queue().strip()).filter(name -> !name.isEmpty());
     String queue =
-        scheduler.resolveQueue(submission.queue().isBlank() ? "default" : submission.queue());
-    long[] masterSize = submission.unmanaged() ? null : masterSize(submission);
-    scheduler.addApplication(number, queue, submission.priority());
+        scheduler.place(new NewApplicationView(user, caller.groups(), named, asked.name()));
+    Submission submission =
+        asked.toBuilder().priority(scheduler.priorityIn(queue, caller, asked.priority())).build();
+    long[] masterSize = submission.unmanaged() ? null : masterSize(submission, queue);
+    scheduler.addApplication(
+        number, user, queue, submission.priority(), submission.label().strip());
     Application application = new Application(submission, user, queue, masterSize, clock.wall());
     everSubmitted.set(number);
     live.put(number, application);
@@ -154,8 +160,7 @@ final class Applications {
   void publish(Application application) {
     ApplicationReport report = application.report();
     AttemptReport attempt = application.attempt().report();
-    long[] masterSize = application.masterSize;
-    feed.post(model -> model.update(report, attempt, masterSize));
+    feed.post(model -> model.update(report, attempt));
   }
 
   /** The first failures cost no time, for the next node is likely to be sound. */
@@ -163,10 +168,10 @@ final class Applications {
     return failedLaunches < 3 ? 0 : Math.min(10_000, 250L << Math.min(failedLaunches - 3, 8));
   }
 
-  private long[] masterSize(Submission submission) {
+  private long[] masterSize(Submission submission, String queue) {
     long[] size = cluster.types.amounts(submission.masterResource());
     try {
-      scheduler.normalize(size);
+      scheduler.normalize(size, queue);
     } catch (RefusedException e) {
       throw new HeddleException(
           Kind.INVALID, "the ApplicationMaster's container is refused: " + e.getMessage(), e);

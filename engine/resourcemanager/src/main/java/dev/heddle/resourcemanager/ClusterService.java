@@ -41,18 +41,23 @@ final class ClusterService {
   private final Cluster cluster;
   private final Commands commands;
   private final Applications applications;
+  private final Steering steering;
+  private final Groups groups;
   private final Feed feed;
   private final LongPolls longPolls;
 
   ClusterService(
       Cluster cluster,
       Commands commands,
-      Applications applications,
+      SchedulerAgent agent,
+      Groups groups,
       Feed feed,
       ScheduledExecutorService replies) {
     this.cluster = cluster;
     this.commands = commands;
-    this.applications = applications;
+    this.applications = agent.applications();
+    this.steering = agent.steering;
+    this.groups = groups;
     this.feed = feed;
     this.longPolls = new LongPolls(feed, replies);
   }
@@ -74,20 +79,17 @@ final class ClusterService {
     if (launch != null) {
       MasterLauncher.check(launch);
     }
-    return commands.call(() -> applications.submit(submission, user));
+    return groups
+        .of(user)
+        .thenCompose(caller -> commands.call(() -> applications.submit(submission, caller)));
   }
 
   /** Completes with the final state, once that is committed. */
-  CompletableFuture<ApplicationState> kill(ApplicationId id, String diagnostics) {
-    CompletableFuture<Optional<ApplicationState>> killed =
-        commands.call(
-            () -> {
-              Application live = cluster.issued(id) ? applications.find(id.id()) : null;
-              return live == null
-                  ? CompletableFuture.completedFuture(Optional.empty())
-                  : applications.kill(live, Texts.cut(diagnostics)).thenApply(Optional::of);
-            });
-    return killed.thenApply(state -> state.orElseGet(() -> application(id).state()));
+  CompletableFuture<ApplicationState> kill(ApplicationId id, String diagnostics, String user) {
+    return groups
+        .of(checkUser(user))
+        .thenCompose(caller -> commands.call(() -> killIfLive(id, diagnostics, caller)))
+        .thenApply(state -> state.orElseGet(() -> application(id).state()));
   }
 
   ApplicationReport application(ApplicationId id) {
@@ -165,7 +167,17 @@ final class ClusterService {
     return feed.read(model -> model.nodes.report(id));
   }
 
-  private static void checkUser(String user) {
+  private CompletableFuture<Optional<ApplicationState>> killIfLive(
+      ApplicationId id, String diagnostics, User caller) {
+    Application live = cluster.issued(id) ? applications.find(id.id()) : null;
+    if (live == null) {
+      return CompletableFuture.completedFuture(Optional.empty());
+    }
+    steering.authorise(live, caller, "kill");
+    return applications.kill(live, Texts.cut(diagnostics)).thenApply(Optional::of);
+  }
+
+  static String checkUser(String user) {
     if (user.isBlank()
         || user.getBytes(StandardCharsets.UTF_8).length > TokenSigner.MAX_USER_BYTES
         || user.contains("/")
@@ -177,5 +189,6 @@ final class ClusterService {
               + TokenSigner.MAX_USER_BYTES
               + " bytes, with no slash or control character");
     }
+    return user;
   }
 }

@@ -118,6 +118,19 @@ final class ContainerRecords {
     change(Objects.requireNonNull(live.get(key(event))), ContainerState.RUNNING);
   }
 
+  /** Returns by how much each resource has grown. */
+  long[] resized(FeedEvent event) {
+    Row row = Objects.requireNonNull(live.get(key(event)));
+    long[] growth = Arrays.stream(row.amounts).map(amount -> -amount).toArray();
+    event.addAmountsTo(growth, 1);
+    for (int type = 0; type < growth.length; type++) {
+      row.amounts[type] += growth[type];
+      allocated[type] += growth[type];
+    }
+    change(row, row.state);
+    return growth;
+  }
+
   void completed(FeedEvent event, String diagnostics) {
     Row row = Objects.requireNonNull(live.remove(key(event)));
     event.addAmountsTo(allocated, -1);

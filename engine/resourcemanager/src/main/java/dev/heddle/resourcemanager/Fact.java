@@ -26,6 +26,12 @@ sealed interface Fact {
   record AttemptFailed(AttemptId id, String diagnostics, boolean counted, long time)
       implements Fact {}
 
+  record ApplicationMoved(ApplicationId id, String queue) implements Fact {}
+
+  record PriorityChanged(ApplicationId id, int priority) implements Fact {}
+
+  record NodeDrained(NodeId id, boolean drained) implements Fact {}
+
   /** Also ends the attempt that was current. */
   record ApplicationEnded(ApplicationId id, Outcome outcome) implements Fact {}
 }

@@ -37,6 +37,7 @@ final class Feed implements AgentThread.Agent {
   private static final int GRANTED = 4;
   private static final int STARTED = 5;
   private static final int COMPLETED = 6;
+  private static final int RESIZED = 7;
 
   /** A rare event. It must capture only what no longer changes. */
   interface Change {
@@ -87,6 +88,11 @@ final class Feed implements AgentThread.Agent {
   void started(ContainerView container) {
     changed = true;
     write(STARTED, written.ofId(container));
+  }
+
+  void resized(ContainerView container) {
+    changed = true;
+    write(RESIZED, written.ofContainer(container, 0, 0, false));
   }
 
   void completed(ContainerView container, long time) {
@@ -189,6 +195,7 @@ final class Feed implements AgentThread.Agent {
       case PROGRESS -> model.progress(event.application(), event.progress());
       case GRANTED -> model.granted(event);
       case STARTED -> model.started(event);
+      case RESIZED -> model.resized(event);
       case COMPLETED ->
           model.completed(event, event.hasAttachment() ? (String) attachments.remove() : "");
       default -> throw new IllegalStateException("unknown event type " + type);

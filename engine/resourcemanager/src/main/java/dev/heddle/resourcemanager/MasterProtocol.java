@@ -39,6 +39,7 @@ final class MasterProtocol {
   private final int heartbeatInterval;
   private final Applications applications;
   private final Masters masters;
+  private final Explanations explanations;
   private final NodeLog nodeLog;
   private final RequestReader requests;
   private final NoticeWriter notices;
@@ -47,7 +48,13 @@ final class MasterProtocol {
   private final AllocateDecoder allocate = new AllocateDecoder();
   private final AllocateAnswerEncoder answer = new AllocateAnswerEncoder();
 
-  MasterProtocol(Context context, Applications applications, Masters masters, Nodes nodes) {
+  MasterProtocol(
+      Context context,
+      Applications applications,
+      Masters masters,
+      Nodes nodes,
+      Explanations explanations) {
+    this.explanations = explanations;
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
     this.agenda = context.agenda();
@@ -181,6 +188,9 @@ final class MasterProtocol {
     List<String> refusals = requests.apply(attempt, message);
     for (int i = 0; i < refusals.size(); i++) {
       refuse(link, id, refusals.get(i));
+    }
+    if (attempt.application.unsatisfiable && !scheduler.isWaiting(attempt.application.number())) {
+      explanations.flag(attempt.application);
     }
     link.nextResponseId = after(id);
     if (link.lastAnswer == null) {

@@ -25,6 +25,7 @@ final class Node {
   final Set<Attempt> masters = new LinkedHashSet<>();
 
   boolean gone;
+  boolean drained;
   boolean suspect;
   long suspectSince;
 

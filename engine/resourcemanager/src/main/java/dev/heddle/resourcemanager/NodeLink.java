@@ -16,6 +16,9 @@ final class NodeLink extends Link implements OrderSink {
   /** Whether it has been told why it is not in the cluster. Once is enough. */
   boolean told;
 
+  /** Counts its registrations, so that one overtaken while its rack is looked up is dropped. */
+  int registrations;
+
   NodeLink(Peer peer, Agenda agenda, NodeProtocol protocol) {
     super(peer, agenda);
     this.protocol = protocol;
@@ -71,6 +74,15 @@ final class NodeLink extends Link implements OrderSink {
     boolean room = hasRoom();
     if (room) {
       protocol.stop(this, container, reason);
+    }
+    return room;
+  }
+
+  @Override
+  public boolean resize(ContainerView container, long[] size) {
+    boolean room = hasRoom();
+    if (room) {
+      protocol.resize(this, container, size);
     }
     return room;
   }

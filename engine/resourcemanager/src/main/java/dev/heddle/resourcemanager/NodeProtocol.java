@@ -14,12 +14,14 @@ import dev.heddle.transport.SenderId;
 import dev.heddle.transport.wire.ApplicationFinishedEncoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
 import dev.heddle.transport.wire.NodeRegisteredEncoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
+import dev.heddle.transport.wire.ResizeContainerEncoder;
 import dev.heddle.transport.wire.ResyncEncoder;
 import dev.heddle.transport.wire.StopContainerEncoder;
 import dev.heddle.transport.wire.UnregisterNodeDecoder;
@@ -46,6 +48,7 @@ final class NodeProtocol {
   private final Feed feed;
   private final int heartbeatInterval;
   private final Nodes nodes;
+  private final Racks racks;
   private final Map<StopReason, byte[]> stopReasons = new EnumMap<>(StopReason.class);
   private final MutableDirectBuffer buffer = new ExpandableArrayBuffer(1024);
   private final RegisterNodeDecoder register = new RegisterNodeDecoder();
@@ -54,7 +57,8 @@ final class NodeProtocol {
   private final StopContainerEncoder stop = new StopContainerEncoder();
   private final ApplicationFinishedEncoder applicationFinished = new ApplicationFinishedEncoder();
 
-  NodeProtocol(Context context, Nodes nodes) {
+  NodeProtocol(Context context, Nodes nodes, Racks racks) {
+    this.racks = racks;
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
     this.clock = context.clock();
@@ -90,6 +94,8 @@ final class NodeProtocol {
       case HeartbeatDecoder.TEMPLATE_ID -> feed.heartbeat(node.handle, clock.wall());
       case ContainerStartedDecoder.TEMPLATE_ID -> started(node, message.decode(started));
       case ContainerFinishedDecoder.TEMPLATE_ID -> finished(node, message.decode(finished));
+      case ContainerResizedDecoder.TEMPLATE_ID ->
+          resized(node, message.decode(new ContainerResizedDecoder()).containerId());
       case UnregisterNodeDecoder.TEMPLATE_ID -> {
         nodes.unregister(node);
         link.told = true;
@@ -110,6 +116,16 @@ final class NodeProtocol {
     byte[] text = Objects.requireNonNull(stopReasons.get(reason));
     cluster.write(container, stop.wrap(buffer, 0).containerId());
     link.send(stop.exitStatus(reason.exitStatus()).putReason(text, 0, text.length));
+  }
+
+  void resize(NodeLink link, ContainerView container, long[] size) {
+    ResizeContainerEncoder order = new ResizeContainerEncoder().wrap(buffer, 0);
+    cluster.write(container, order.containerId());
+    var amounts = order.resourcesCount(size.length);
+    for (long amount : size) {
+      amounts.next().amount(amount);
+    }
+    link.send(order);
   }
 
   void applicationFinished(NodeLink link, int application) {
@@ -167,14 +183,29 @@ final class NodeProtocol {
       resync(link, "the ResourceManager does not know the containers that the node runs");
       return;
     }
+    String label = message.label();
+    int registration = ++link.registrations;
+    // Whatever it says before it has its answer is no reason to make it start again.
+    link.told = true;
+    racks.find(
+        id.host(),
+        rack -> {
+          if (link.peer.isOpen() && link.registrations == registration) {
+            join(link, id, rack, label, capacity, ignored);
+          }
+        });
+  }
+
+  private void join(
+      NodeLink link, NodeId id, String rack, String label, long[] capacity, List<String> ignored) {
     try {
-      link.node = nodes.register(id, capacity, link);
+      link.node = nodes.register(id, rack, label, capacity, link);
     } catch (RefusedException e) {
       refuse(link, id + " cannot join: " + e.getMessage());
       return;
     }
     link.told = false;
-    log.info("Node {} registered, with {}", id, cluster.types.resource(capacity));
+    log.info("Node {} registered in {}, with {}", id, rack, cluster.types.resource(capacity));
     if (!ignored.isEmpty()) {
       String key = SchedulerSettings.RESOURCE_TYPES.key();
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
@@ -223,6 +254,12 @@ final class NodeProtocol {
           id.sequence(),
           message.exitStatus(),
           Texts.cut(message.diagnostics()));
+    }
+  }
+
+  private void resized(Node node, ContainerIdDecoder id) {
+    if (cluster.owns(id)) {
+      scheduler.containerResized(node.handle, id.application(), id.attempt(), id.sequence());
     }
   }
 

@@ -9,8 +9,7 @@ import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Resource;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +29,8 @@ final class NodeRecords {
     final Resource capacity;
     final long[] used;
     NodeState state = NodeState.RUNNING;
+    String label = "";
+    boolean drained;
     boolean suspect;
     int containers;
     long lastHeard;
@@ -48,8 +49,8 @@ final class NodeRecords {
   private final Map<NodeId, Row> byId = new HashMap<>();
   private final Set<NodeId> departed = new LinkedHashSet<>();
 
-  /** How many nodes of each size take containers. Real clusters have few sizes. */
-  private final Map<Resource, Integer> usableSizes = new HashMap<>();
+  /** The nodes in the cluster that are not suspect. */
+  private int heardNodes;
 
   NodeRecords(ResourceTypes types, @Nullable Address nodeAddress) {
     this.types = types;
@@ -69,7 +70,20 @@ final class NodeRecords {
     byHandle.put(handle, row);
     byId.put(id, row);
     departed.remove(id);
-    countUsable(row, 1);
+    heardNodes++;
+  }
+
+  void setLabel(int handle, String label) {
+    row(handle).label = label;
+  }
+
+  void setDrained(int handle, boolean drained) {
+    row(handle).drained = drained;
+  }
+
+  void grow(int handle, long[] growth) {
+    long[] used = row(handle).used;
+    Arrays.setAll(used, type -> used[type] + growth[type]);
   }
 
   void heard(int handle, long time) {
@@ -79,13 +93,13 @@ final class NodeRecords {
   void setSuspect(int handle, boolean suspect) {
     Row row = row(handle);
     row.suspect = suspect;
-    countUsable(row, suspect ? -1 : 1);
+    heardNodes += suspect ? -1 : 1;
   }
 
   void remove(int handle, NodeState state) {
     Row row = Objects.requireNonNull(byHandle.remove(handle));
     if (!row.suspect) {
-      countUsable(row, -1);
+      heardNodes--;
     }
     row.state = state;
     departed.add(row.id);
@@ -116,7 +130,7 @@ final class NodeRecords {
   List<NodeReport> reports(Set<NodeState> states) {
     List<NodeReport> reports = new ArrayList<>();
     for (Row row : byId.values()) {
-      if (states.contains(row.state)) {
+      if (states.contains(state(row))) {
         reports.add(report(row));
       }
     }
@@ -125,7 +139,7 @@ final class NodeRecords {
 
   /** Why no container at all can be granted, or empty if one can. */
   String whyNoContainers() {
-    if (!usableSizes.isEmpty()) {
+    if (heardNodes > 0) {
       return "";
     }
     String cause =
@@ -135,31 +149,12 @@ final class NodeRecords {
     return "Waiting for a node: " + cause + whereToConnect;
   }
 
-  /** Why a master of this size has no container yet. */
-  String whyNoMaster(long[] size) {
-    if (usableSizes.isEmpty()) {
-      return whyNoContainers();
-    }
-    Resource wanted = types.resource(size);
-    for (Resource capacity : usableSizes.keySet()) {
-      if (types.names().stream().allMatch(name -> wanted.get(name) <= capacity.get(name))) {
-        return "Waiting for room, on a node and in the queue, for the ApplicationMaster's "
-            + wanted
-            + ".";
-      }
-    }
-    return "Waiting for a larger node: none could hold the ApplicationMaster's "
-        + wanted
-        + ", and the one with the most memory has "
-        + Collections.max(usableSizes.keySet(), Comparator.comparingLong(Resource::memoryMb))
-        + ".";
-  }
-
   private NodeReport report(Row row) {
     boolean suspect = row.suspect && row.state == NodeState.RUNNING;
     return NodeReport.builder(row.id)
         .rack(row.rack)
-        .state(row.state)
+        .label(row.label)
+        .state(state(row))
         .capacity(row.capacity)
         .used(types.resource(row.used))
         .containers(row.containers)
@@ -168,12 +163,14 @@ final class NodeRecords {
         .build();
   }
 
-  private Row row(int handle) {
-    return Objects.requireNonNull(byHandle.get(handle));
+  private static NodeState state(Row row) {
+    if (row.state != NodeState.RUNNING || !row.drained) {
+      return row.state;
+    }
+    return row.containers > 0 ? NodeState.DECOMMISSIONING : NodeState.DECOMMISSIONED;
   }
 
-  private void countUsable(Row row, int change) {
-    usableSizes.merge(row.capacity, change, Integer::sum);
-    usableSizes.remove(row.capacity, 0);
+  private Row row(int handle) {
+    return Objects.requireNonNull(byHandle.get(handle));
   }
 }

@@ -7,6 +7,7 @@ import dev.heddle.transport.wire.NodeCondition;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +19,6 @@ import org.slf4j.LoggerFactory;
 /** The nodes in the cluster, and their comings and goings. */
 final class Nodes {
   private static final Logger log = LoggerFactory.getLogger(Nodes.class);
-  private static final String RACK = "/default-rack";
 
   private record Farewell(int application, Iterator<Node> untold) {}
 
@@ -30,6 +30,10 @@ final class Nodes {
   private final Map<NodeId, Node> byId = new HashMap<>();
   private final Int2ObjectHashMap<Node> byHandle = new Int2ObjectHashMap<>();
   private final Deque<Farewell> farewells = new ArrayDeque<>();
+
+  /** By id, so that a drain outlasts the node's restart. */
+  private final Set<NodeId> drained = new HashSet<>();
+
   private int heard;
   private long anyHeardSince;
 
@@ -44,8 +48,10 @@ final class Nodes {
   }
 
   /** Replaces any earlier incarnation, whose containers complete as aborted. */
-  Node register(NodeId id, long[] capacity, NodeLink link) {
-    Node node = new Node(id, RACK, scheduler.addNode(id.host(), RACK, capacity), link);
+  Node register(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
+    Node node =
+        new Node(
+            id, rack, scheduler.addNode(id.toString(), id.host(), rack, label, capacity), link);
     Node earlier = byId.get(id);
     if (earlier != null) {
       remove(earlier, NodeCondition.REBOOTED, "Container released on a node that restarted");
@@ -55,8 +61,28 @@ final class Nodes {
     countHeard(1);
     changes.add(node, NodeCondition.RUNNING);
     long time = clock.wall();
-    feed.post(model -> model.nodes.add(node.handle, id, RACK, capacity, time));
+    feed.post(
+        model -> {
+          model.nodes.add(node.handle, id, rack, capacity, time);
+          model.nodes.setLabel(node.handle, label);
+        });
+    if (drained.contains(id)) {
+      drain(id, true);
+    }
     return node;
+  }
+
+  /** Keeps new containers off a node, now and whenever it registers, or lets them back. */
+  void drain(NodeId id, boolean drain) {
+    if (drain ? drained.add(id) : drained.remove(id)) {
+      log.info("Node {} is {}", id, drain ? "drained" : "resumed");
+    }
+    Node node = byId.get(id);
+    if (node != null && node.drained != drain) {
+      node.drained = drain;
+      feed.post(model -> model.nodes.setDrained(node.handle, drain));
+      reviewService(node);
+    }
   }
 
   void unregister(Node node) {
@@ -114,10 +140,23 @@ final class Nodes {
     return done;
   }
 
+  /** Opens or closes the node, after a change of anything that keeps it out of service. */
+  private void reviewService(Node node) {
+    scheduler.closeNode(node.handle, node.drained);
+    changes.add(node, condition(node));
+  }
+
+  private static NodeCondition condition(Node node) {
+    if (node.suspect) {
+      return NodeCondition.SUSPECT;
+    }
+    return node.drained ? NodeCondition.DECOMMISSIONING : NodeCondition.RUNNING;
+  }
+
   private void setSuspect(Node node, boolean suspect) {
     node.suspect = suspect;
     countHeard(suspect ? -1 : 1);
-    changes.add(node, suspect ? NodeCondition.SUSPECT : NodeCondition.RUNNING);
+    changes.add(node, condition(node));
     feed.post(model -> model.nodes.setSuspect(node.handle, suspect));
   }
 

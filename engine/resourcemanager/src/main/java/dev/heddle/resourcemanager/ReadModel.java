@@ -45,13 +45,13 @@ final class ReadModel {
 
   // Events. Those of an application that has ended can outlast its record.
 
-  void update(ApplicationReport report, AttemptReport attempt, long @Nullable [] masterSize) {
+  void update(ApplicationReport report, AttemptReport attempt) {
     ApplicationRecord record = applications.get(report.id().id());
     if (record == null) {
       if (report.state().isFinal()) {
         return;
       }
-      record = new ApplicationRecord(report, masterSize, cluster);
+      record = new ApplicationRecord(report, cluster);
       applications.put(report.id().id(), record);
     }
     boolean ends = report.state().isFinal() && !record.state().isFinal();
@@ -68,7 +68,24 @@ final class ReadModel {
   void granted(FeedEvent event) {
     ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
     record.containers.granted(event, nodes.charge(event, 1));
+    record.explain("", 0);
     record.wakeWatchers();
+  }
+
+  void resized(FeedEvent event) {
+    ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
+    nodes.grow(event.node(), record.containers.resized(event));
+    record.wakeWatchers();
+  }
+
+  /**
+   * The reason is shown until that time, in epoch milliseconds, or until the application moves on.
+   */
+  void explain(int application, String reason, long until) {
+    ApplicationRecord record = applications.get(application);
+    if (record != null) {
+      record.explain(reason, until);
+    }
   }
 
   void started(FeedEvent event) {

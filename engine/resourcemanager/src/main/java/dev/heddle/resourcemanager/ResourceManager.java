@@ -5,6 +5,7 @@ import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ConfigException;
 import dev.heddle.config.LoadedPolicy;
+import dev.heddle.config.PlacementSettings;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.Halt;
@@ -47,13 +48,14 @@ public final class ResourceManager implements AutoCloseable {
     LoadedPolicy policy = LoadedPolicy.from(config);
     List<String> found = new ArrayList<>(policy.warnings());
     found.addAll(config.warnings());
-    warnings = List.copyOf(found);
+    Topology topology = new Topology(config, found);
     HttpService http = HttpService.bind("rm-http", config, ClusterSettings.RM_HTTP_ADDRESS, keys);
     parts.push(http::close);
     httpAddress = http.address();
     doors = join(opening);
 
-    Cluster cluster = new Cluster(System.currentTimeMillis(), 0, keys, settings.types());
+    Cluster cluster =
+        new Cluster(System.currentTimeMillis(), 0, keys, ResourceTypes.of(policy.resources()));
     ScheduledThreadPoolExecutor replies =
         new ScheduledThreadPoolExecutor(1, Halt.threads("rm-replies"));
     replies.setRemoveOnCancelPolicy(true);
@@ -65,15 +67,37 @@ public final class ResourceManager implements AutoCloseable {
     Commands commands = new Commands(Commands.CAPACITY, doors.hub()::wakeup, replies);
     MasterLauncher launcher = new MasterLauncher(cluster, commands);
     parts.push(launcher::close);
+    Groups groups = new Groups(config);
+    parts.push(groups::close);
+    Racks racks = new Racks(topology, commands, replies);
+    parts.push(racks::close);
+    Watchdog watchdog = new Watchdog(config.get(PlacementSettings.POLICY_TIMEOUT));
+    watchdog.start();
+    parts.push(watchdog::close);
     SchedulerAgent agent =
         new SchedulerAgent(
-            cluster, settings, policy.policy(), doors.hub(), ledger, commands, feed, launcher);
+            cluster,
+            settings,
+            policy,
+            doors.hub(),
+            ledger,
+            commands,
+            feed,
+            launcher,
+            racks,
+            watchdog);
+    agent.steering.declare(config.get(PlacementSettings.CLUSTER_LABELS), found);
+    warnings = List.copyOf(found);
     parts.push(AgentThread.start("rm-scheduler", agent)::close);
 
-    ClusterService service =
-        new ClusterService(cluster, commands, agent.applications(), feed, replies);
+    Refresher refresher = new Refresher(config, cluster.types, commands, agent, groups, racks);
+    parts.push(refresher::close);
+    ClusterService service = new ClusterService(cluster, commands, agent, groups, feed, replies);
+    SchedulingService scheduling =
+        new SchedulingService(cluster, commands, agent, feed, groups, refresher);
     http.serve(
-        new RestRoutes(cluster, doors, service).router(), config.get(ClusterSettings.RM_HOSTNAME));
+        new RestRoutes(cluster, doors, service, scheduling).router(),
+        config.get(ClusterSettings.RM_HOSTNAME));
     // Once more, so that no call is taken while the parts behind it close.
     parts.push(http::close);
     log.info(

@@ -22,14 +22,19 @@ final class ResourceTypes {
   }
 
   static ResourceTypes from(Config config) {
-    List<ResourceType> types = new ArrayList<>();
-    for (var type : dev.heddle.config.ResourceType.all(config)) {
-      types.add(new ResourceType(type.name(), type.minimum(), type.increment(), type.maximum()));
-    }
-    if (types.size() > TokenSigner.MAX_AMOUNTS) {
+    ResourceTypes types = of(dev.heddle.config.ResourceType.all(config));
+    if (types.count() > TokenSigner.MAX_AMOUNTS) {
       throw config.invalid(
           SchedulerSettings.RESOURCE_TYPES.key(),
           "may list at most " + (TokenSigner.MAX_AMOUNTS - 2) + " resources");
+    }
+    return types;
+  }
+
+  static ResourceTypes of(List<dev.heddle.config.ResourceType> configured) {
+    List<ResourceType> types = new ArrayList<>();
+    for (var type : configured) {
+      types.add(new ResourceType(type.name(), type.minimum(), type.increment(), type.maximum()));
     }
     return new ResourceTypes(types);
   }

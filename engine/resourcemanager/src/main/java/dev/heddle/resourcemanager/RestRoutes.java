@@ -20,6 +20,7 @@ import dev.heddle.runtime.Router.Access;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 
 /** YARN's {@code /ws/v1/cluster} routes. */
@@ -30,15 +31,18 @@ final class RestRoutes {
   private final Cluster cluster;
   private final Doors doors;
   private final ClusterService service;
+  private final SchedulingService scheduling;
 
-  RestRoutes(Cluster cluster, Doors doors, ClusterService service) {
+  RestRoutes(Cluster cluster, Doors doors, ClusterService service, SchedulingService scheduling) {
     this.cluster = cluster;
     this.doors = doors;
     this.service = service;
+    this.scheduling = scheduling;
   }
 
   Router router() {
-    return new Router()
+    return new SchedulingRoutes(cluster.types, service, scheduling)
+        .addTo(new Router())
         .get(ROOT, call -> info())
         .get(ROOT + "/info", call -> info())
         .get(ROOT + "/apps", this::applications)
@@ -77,20 +81,20 @@ final class RestRoutes {
   }
 
   private CompletionStage<Reply> submit(Call call) {
-    String user = call.query("user.name", System.getProperty("user.name"));
+
     return service
-        .submit(call.body(SubmissionJson::readSubmission), user)
+        .submit(call.body(SubmissionJson::readSubmission), user(call))
         .thenApply(id -> Reply.empty(202).withHeader("Location", ROOT + "/apps/" + id));
   }
 
   private CompletionStage<Reply> application(Call call) {
     String last = call.query("lastState", "");
-    return service
-        .awaitChange(
-            id(call),
-            last.isEmpty() ? null : constant(ApplicationState.class, last),
-            call.query("lastAttempt", 0),
-            call.query("waitMs", 0))
+    ApplicationId id = id(call);
+    ApplicationState lastState = last.isEmpty() ? null : constant(ApplicationState.class, last);
+    long lastAttempt = call.query("lastAttempt", 0);
+    long wait = call.query("waitMs", 0);
+    return (wait == 0 ? scheduling.renewReason(id) : CompletableFuture.completedFuture(false))
+        .thenCompose(renewed -> service.awaitChange(id, lastState, lastAttempt, wait))
         .thenApply(
             report ->
                 Reply.json(
@@ -127,7 +131,10 @@ final class RestRoutes {
     }
     String reason = body.string("diagnostics", "");
     return service
-        .kill(id(call), "Application killed by request" + (reason.isEmpty() ? "." : ": " + reason))
+        .kill(
+            id(call),
+            "Application killed by request" + (reason.isEmpty() ? "." : ": " + reason),
+            user(call))
         .thenApply(RestRoutes::state);
   }
 
@@ -167,7 +174,11 @@ final class RestRoutes {
     return Reply.json(ReportJson.writeState(state));
   }
 
-  private static ApplicationId id(Call call) {
+  static String user(Call call) {
+    return call.query("user.name", Steering.OPERATOR);
+  }
+
+  static ApplicationId id(Call call) {
     return ApplicationId.parse(call.path("app"));
   }
 

@@ -1,13 +1,20 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.config.LoadedPolicy;
+import dev.heddle.config.NodeLabel;
 import dev.heddle.core.ContainerView;
+import dev.heddle.core.QueueStatus;
+import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.SchedulerListener;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.StartException;
-import dev.heddle.spi.policy.Policy;
 import dev.heddle.transport.Hub;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The duty cycle of the one thread that owns the scheduler, the links and the life cycles. */
 final class SchedulerAgent implements AgentThread.Agent {
@@ -15,6 +22,12 @@ final class SchedulerAgent implements AgentThread.Agent {
   private static final long STEPS_PER_CYCLE = 20_000;
 
   private static final int BATCH = 256;
+
+  private static final Logger log = LoggerFactory.getLogger(SchedulerAgent.class);
+
+  // To be used only inside a command.
+  final Steering steering;
+  final Explanations explanations;
 
   private final Hub hub;
   private final Ledger ledger;
@@ -27,35 +40,61 @@ final class SchedulerAgent implements AgentThread.Agent {
   private final Applications applications;
   private final Masters masters;
   private final Links links;
+  private final Watchdog watchdog;
+  private String policyName;
+  private String policyFailure = "";
 
   SchedulerAgent(
       Cluster cluster,
       Settings settings,
-      Policy policy,
+      LoadedPolicy policy,
       Hub hub,
       Ledger ledger,
       Commands commands,
       Feed feed,
-      MasterLauncher launcher) {
+      MasterLauncher launcher,
+      Racks racks,
+      Watchdog watchdog) {
+    this.watchdog = watchdog;
+    policyName = policy.name();
     this.hub = hub;
     this.ledger = ledger;
     this.commands = commands;
     this.feed = feed;
     clock = new Clock(System::nanoTime, settings.nodeHeartbeat());
     agenda = new Agenda(clock);
+    watchdog.introduce(policy);
+    watchdog.beginWork();
     try {
-      scheduler = new Scheduler(cluster.types.all(), settings.timeouts(), policy, new Events());
-    } catch (IllegalArgumentException e) {
-      throw new StartException("the policy's queues cannot be used: " + e.getMessage(), e);
+      scheduler =
+          new Scheduler(
+              cluster.types.all(),
+              settings.timeouts(),
+              settings.holding(),
+              policy.policy(),
+              new Events());
+    } catch (RuntimeException | LinkageError e) {
+      throw new StartException(
+          "the queues of the policy "
+              + policyName
+              + " cannot be used: "
+              + (e instanceof IllegalArgumentException || e instanceof RefusedException
+                  ? e.getMessage()
+                  : e),
+          e);
+    } finally {
+      watchdog.endWork();
     }
     Context context = new Context(cluster, settings, scheduler, ledger, clock, agenda, feed);
     nodes = new Nodes(context);
     applications = new Applications(context, nodes);
     masters = new Masters(context, applications, nodes, launcher);
+    steering = new Steering(context, applications, nodes);
+    explanations = new Explanations(context);
     links =
         new Links(
-            new NodeProtocol(context, nodes),
-            new MasterProtocol(context, applications, masters, nodes));
+            new NodeProtocol(context, nodes, racks),
+            new MasterProtocol(context, applications, masters, nodes, explanations));
     // Facts commit in order, so nothing is granted in an epoch that has not been committed.
     ledger.append(new Fact.EpochBegan(cluster.timestamp, cluster.epoch), () -> {});
   }
@@ -65,14 +104,33 @@ final class SchedulerAgent implements AgentThread.Agent {
     return applications;
   }
 
+  /** Inside a command: puts another policy in charge, or refuses it. Returns any warnings. */
+  List<String> refresh(LoadedPolicy policy, List<NodeLabel> labels) {
+    watchdog.introduce(policy);
+    scheduler.refresh(policy.policy());
+    policyName = policy.name();
+    policyFailure = "";
+    List<String> warnings = new ArrayList<>();
+    steering.declare(labels, warnings);
+    return warnings;
+  }
+
+  /** Inside a command. */
+  Steering.Queues queues() {
+    List<QueueStatus> statuses = scheduler.queueStatuses();
+    return new Steering.Queues(policyName, policyFailure, statuses);
+  }
+
   @Override
   public int doWork() {
+    watchdog.beginWork();
     clock.tick();
     scheduler.advanceTo(clock.now());
     int work = hub.poll(links) + commands.drain(BATCH) + agenda.runDue(BATCH);
     work += scheduler.schedule(STEPS_PER_CYCLE) ? 0 : 1;
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
+    watchdog.endWork();
     return work + hub.flush();
   }
 
@@ -132,6 +190,35 @@ final class SchedulerAgent implements AgentThread.Agent {
       if (container.isMaster()) {
         masters.containerCompleted(container);
       }
+    }
+
+    @Override
+    public void containerResized(ContainerView container) {
+      feed.resized(container);
+    }
+
+    @Override
+    public void containerPreempted(ContainerView container, int forApplication) {
+      log.info(
+          "Container {} of application {} on {} is preempted for application {}",
+          container.sequence(),
+          container.application(),
+          nodes.get(container.node()).id,
+          forApplication);
+    }
+
+    @Override
+    public void askUnsatisfiable(int application) {
+      explanations.flag(live(application));
+    }
+
+    @Override
+    public void policyFailed(Throwable cause) {
+      policyFailure = Texts.cut(cause.toString());
+      log.error(
+          "The policy {} has FAILED. Until 'heddle queue refresh', applications are served in order of submission under its last limits, and nothing is preempted",
+          policyName,
+          cause);
     }
 
     @Override

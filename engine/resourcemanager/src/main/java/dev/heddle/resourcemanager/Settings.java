@@ -2,12 +2,15 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.PlacementSettings;
+import dev.heddle.core.Holding;
 import dev.heddle.core.Timeouts;
 
 /** The ResourceManager's settings, read once. Times are in milliseconds. */
 record Settings(
     ResourceTypes types,
     Timeouts timeouts,
+    Holding holding,
     int nodeHeartbeat,
     long suspectNodeTimeout,
     long finishGrace,
@@ -36,6 +39,9 @@ record Settings(
             nodeExpiry,
             config.get(ClusterSettings.AM_EXPIRY).toMillis(),
             config.get(ClusterSettings.CONTAINER_ALLOCATION_EXPIRY).toMillis()),
+        new Holding(
+            config.get(PlacementSettings.RESERVED_PERCENT),
+            config.get(PlacementSettings.GANG_HOLD).toMillis()),
         (int) Math.min(heartbeat, Integer.MAX_VALUE),
         config.get(ClusterSettings.AM_SUSPECT_NODE_TIMEOUT).toMillis(),
         config.get(ClusterSettings.AM_FINISH_GRACE).toMillis(),

@@ -233,11 +233,11 @@ class ApplicationLifeTest extends ClusterTestBase {
     assertThat(cluster.report(id).diagnostics())
         .contains("no node has registered", cluster.rm.nodeAddress().toString());
     cluster.addNode(1024);
-    assertThat(cluster.report(id).diagnostics()).contains("larger node", "2048", "1024");
+    assertThat(cluster.report(id).diagnostics()).contains("could ever hold", "2048", "1024");
     cluster.addNode(2048).runMaster();
     assertThat(cluster.report(id).diagnostics()).isEmpty();
     ApplicationId next = cluster.submit(cluster.managed().masterResource(Resource.of(2048, 1)));
-    assertThat(cluster.report(next).diagnostics()).contains("Waiting for room");
+    assertThat(cluster.report(next).diagnostics()).contains("No node has room");
   }
 
   @Test

@@ -135,6 +135,6 @@ class BoundsTest {
   private static void publish(Feed feed, ApplicationId id, ApplicationState state) {
     ApplicationReport report = ApplicationReport.builder(id).state(state).build();
     AttemptReport attempt = AttemptReport.builder(new AttemptId(id, 1)).build();
-    feed.post(model -> model.update(report, attempt, null));
+    feed.post(model -> model.update(report, attempt));
   }
 }

@@ -1,0 +1,106 @@
+package dev.heddle.resourcemanager;
+
+import dev.heddle.config.NodeLabel;
+import dev.heddle.config.PlacementSettings;
+import dev.heddle.core.QueueStatus;
+import dev.heddle.core.RefusedException;
+import dev.heddle.core.Scheduler;
+import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NodeId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The live changes that operators and users make. It runs on the scheduler's thread. */
+final class Steering {
+  private static final Logger log = LoggerFactory.getLogger(Steering.class);
+
+  /** The user who runs the ResourceManager, and who may change any application. */
+  static final String OPERATOR = System.getProperty("user.name");
+
+  /** The queues at one moment. The failure is empty while the policy is sound. */
+  record Queues(String policy, String failure, List<QueueStatus> statuses) {}
+
+  private final Scheduler scheduler;
+  private final Ledger ledger;
+  private final Applications applications;
+  private final Nodes nodes;
+  private List<NodeLabel> labels = List.of();
+
+  Steering(Context context, Applications applications, Nodes nodes) {
+    this.scheduler = context.scheduler();
+    this.ledger = context.ledger();
+    this.applications = applications;
+    this.nodes = nodes;
+  }
+
+  void authorise(Application application, User caller, String verb) {
+    if (!caller.user().equals(application.user)
+        && !caller.user().equals(OPERATOR)
+        && !scheduler.permits(application.queue, caller, dev.heddle.spi.policy.Access.ADMINISTER)) {
+      throw new HeddleException(
+          Kind.FORBIDDEN,
+          "%s may not %s %s: it is %s's, and the access list of queue %s does not let them administer it"
+              .formatted(caller.user(), verb, application.id, application.user, application.queue));
+    }
+  }
+
+  /** Completes with the queue's full path, once that is committed. */
+  CompletableFuture<String> move(Application application, String queue, User caller) {
+    authorise(application, caller, "move");
+    String path = scheduler.moveApplication(application.number(), queue, caller);
+    application.queue = path;
+    log.info("{} is moved to {} by {}", application.id, path, caller.user());
+    return commit(application, new Fact.ApplicationMoved(application.id, path), path);
+  }
+
+  /** Completes with the priority that the policy allowed, once that is committed. */
+  CompletableFuture<Integer> prioritise(Application application, int requested, User caller) {
+    authorise(application, caller, "change the priority of");
+    int priority = scheduler.priorityIn(application.queue, caller, requested);
+    scheduler.setPriority(application.number(), priority);
+    application.priority = priority;
+    return commit(application, new Fact.PriorityChanged(application.id, priority), priority);
+  }
+
+  CompletableFuture<NodeId> drain(NodeId id, boolean drained) {
+    nodes.drain(id, drained);
+    CompletableFuture<NodeId> saved = new CompletableFuture<>();
+    ledger.append(new Fact.NodeDrained(id, drained), () -> saved.complete(id));
+    return saved;
+  }
+
+  /** A label that is no longer listed stays, as an exclusive one. */
+  void declare(List<NodeLabel> listed, List<String> warnings) {
+    for (NodeLabel label : labels) {
+      if (!listed.contains(label)) {
+        scheduler.declareLabel(label.name(), true);
+      }
+    }
+    List<NodeLabel> declared = new ArrayList<>();
+    try {
+      for (NodeLabel label : listed) {
+        scheduler.declareLabel(label.name(), label.exclusive());
+        declared.add(label);
+      }
+    } catch (RefusedException e) {
+      warnings.add(
+          "ignoring the rest of " + PlacementSettings.CLUSTER_LABELS + ": " + e.getMessage());
+    }
+    labels = declared;
+  }
+
+  private <T> CompletableFuture<T> commit(Application application, Fact fact, T answer) {
+    CompletableFuture<T> saved = new CompletableFuture<>();
+    ledger.append(
+        fact,
+        () -> {
+          applications.publish(application);
+          saved.complete(answer);
+        });
+    return saved;
+  }
+}
