@@ -21,10 +21,10 @@ import com.tngtech.archunit.lang.SimpleConditionEvent;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -195,14 +195,26 @@ class ArchitectureTest {
   /** ArchUnit does not model a synchronized block, so this reads the bytecode's listing. */
   private static ArchCondition<JavaClass> synchronize() {
     return new ArchCondition<>("synchronize") {
+      private boolean anyLocks;
+
+      @Override
+      public void init(Collection<JavaClass> types) {
+        anyLocks = locks(types);
+      }
+
       @Override
       public void check(JavaClass type, ConditionEvents events) {
-        URI file = type.getSource().orElseThrow().getUri();
-        String listing = tool("javap", "-p", "-c", file.toString());
-        boolean locks = listing.contains(": monitorenter") || listing.contains(" synchronized ");
+        boolean locks = anyLocks && locks(List.of(type));
         events.add(new SimpleConditionEvent(type, locks, type.getName() + " synchronizes"));
       }
     };
+  }
+
+  private static boolean locks(Collection<JavaClass> types) {
+    List<String> arguments = new ArrayList<>(List.of("-p", "-c"));
+    types.forEach(type -> arguments.add(type.getSource().orElseThrow().getUri().toString()));
+    String listing = tool("javap", arguments.toArray(String[]::new));
+    return listing.contains(": monitorenter") || listing.contains(" synchronized ");
   }
 
   private JavaClasses compile(String module, String member) throws IOException {
