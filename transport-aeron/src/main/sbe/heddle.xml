@@ -161,10 +161,12 @@
       <field name="requestId" id="2" type="int64"/>
       <field name="relaxLocality" id="3" type="Flag"/>
       <field name="containers" id="4" type="int32" description="Replaces the row's count; 0 cancels."/>
+      <field name="gang" id="7" type="Flag" description="All the containers at once, or none."/>
       <group name="resources" id="5">
         <field name="amount" id="1" type="int64"/>
       </group>
       <data name="location" id="6" type="Name" description="A host, a rack or an asterisk."/>
+      <data name="label" id="8" type="Name" description="Empty for the application's own."/>
     </group>
     <group name="releases" id="5">
       <field name="containerId" id="1" type="ContainerId"/>
@@ -174,6 +176,12 @@
     </group>
     <group name="blacklistRemovals" id="7">
       <data name="location" id="1" type="Name"/>
+    </group>
+    <group name="resizes" id="8">
+      <field name="containerId" id="1" type="ContainerId"/>
+      <group name="resources" id="2">
+        <field name="amount" id="1" type="int64"/>
+      </group>
     </group>
   </sbe:message>
 
@@ -196,7 +204,7 @@
   </sbe:message>
 
   <sbe:message name="Granted" id="401">
-    <field name="eventNumber" id="1" type="int64" description="From 1, shared with Completed."/>
+    <field name="eventNumber" id="1" type="int64" description="From 1, shared by all events."/>
     <field name="containerId" id="2" type="ContainerId"/>
     <field name="httpPort" id="3" type="uint16"/>
     <field name="priority" id="4" type="int32"/>
@@ -240,5 +248,19 @@
 
   <sbe:message name="MasterFinished" id="405">
     <field name="isUnregistered" id="1" type="Flag"/>
+  </sbe:message>
+
+  <sbe:message name="PreemptionWarning" id="406">
+    <field name="eventNumber" id="1" type="int64"/>
+    <field name="containerId" id="2" type="ContainerId"/>
+    <field name="withdrawn" id="3" type="Flag"/>
+  </sbe:message>
+
+  <sbe:message name="Resized" id="407" description="The node has applied the new size.">
+    <field name="eventNumber" id="1" type="int64"/>
+    <field name="containerId" id="2" type="ContainerId"/>
+    <group name="resources" id="3">
+      <field name="amount" id="1" type="int64"/>
+    </group>
   </sbe:message>
 </sbe:messageSchema>

@@ -24,11 +24,13 @@ import dev.heddle.transport.wire.NameDecoder;
 import dev.heddle.transport.wire.NodeCondition;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
+import dev.heddle.transport.wire.PreemptionWarningDecoder;
 import dev.heddle.transport.wire.RefusedDecoder;
 import dev.heddle.transport.wire.RegisterMasterDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder.ContainersDecoder;
 import dev.heddle.transport.wire.ResizeContainerDecoder;
+import dev.heddle.transport.wire.ResizedDecoder;
 import dev.heddle.transport.wire.ResyncDecoder;
 import dev.heddle.transport.wire.StopContainerDecoder;
 import dev.heddle.transport.wire.TextDecoder;
@@ -140,11 +142,13 @@ final class Vocabulary {
         .withGroups(
             new Shape(RequestsDecoder.sbeBlockLength())
                 .withEnum(RequestsDecoder.relaxLocalityEncodingOffset(), Flag.values())
+                .withEnum(RequestsDecoder.gangEncodingOffset(), Flag.values())
                 .withGroups(amounts())
-                .withData(NAME),
+                .withData(NAME, NAME),
             new Shape(ContainerIdDecoder.ENCODED_LENGTH),
             names(),
-            names());
+            names(),
+            new Shape(ContainerIdDecoder.ENCODED_LENGTH).withGroups(amounts()));
     v.add(FinishMasterDecoder.TEMPLATE_ID, FinishMasterDecoder.BLOCK_LENGTH)
         .withEnum(FinishMasterDecoder.finalStatusEncodingOffset(), MasterOutcome.values())
         .withData(TEXT, NAME);
@@ -169,6 +173,9 @@ final class Vocabulary {
             new Shape(UpdatedNodesDecoder.sbeBlockLength())
                 .withEnum(UpdatedNodesDecoder.stateEncodingOffset(), NodeCondition.values())
                 .withData(NAME, NAME));
+    v.add(PreemptionWarningDecoder.TEMPLATE_ID, PreemptionWarningDecoder.BLOCK_LENGTH)
+        .withEnum(PreemptionWarningDecoder.withdrawnEncodingOffset(), Flag.values());
+    v.add(ResizedDecoder.TEMPLATE_ID, ResizedDecoder.BLOCK_LENGTH).withGroups(amounts());
     v.add(RefusedDecoder.TEMPLATE_ID, RefusedDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(MasterFinishedDecoder.TEMPLATE_ID, MasterFinishedDecoder.BLOCK_LENGTH)
         .withEnum(MasterFinishedDecoder.isUnregisteredEncodingOffset(), Flag.values());

@@ -2,10 +2,12 @@ package dev.heddle.cli;
 
 import dev.heddle.client.ClusterClient;
 import dev.heddle.client.internal.ClusterAccess;
+import dev.heddle.config.Printable;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.FinalStatus;
+import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;
 import java.time.Instant;
@@ -19,13 +21,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Lists, inspects, awaits and kills applications.",
+    description = "Lists, inspects, explains, awaits, moves and kills applications.",
     synopsisSubcommandLabel = "COMMAND",
     footer = "%nExample:%n  heddle app list --all",
     subcommands = {
       AppCommand.ListApplications.class,
       AppCommand.Status.class,
+      AppCommand.Why.class,
       AppCommand.Wait.class,
+      AppCommand.Move.class,
+      AppCommand.Priority.class,
       AppCommand.Kill.class,
       AppCommand.Logs.class
     })
@@ -35,6 +40,11 @@ final class AppCommand {
 
   static JsonObject toJson(ApplicationReport report) {
     return ReportJson.write(report, System.currentTimeMillis());
+  }
+
+  /** The cause, as a word, and the text. */
+  static JsonObject why(HttpCaller resourceManager, ApplicationId id) {
+    return resourceManager.get(ClusterAccess.APPS + "/" + id + "/why", answer -> answer);
   }
 
   /** Throws unless the application, which has ended, succeeded. */
@@ -57,7 +67,10 @@ final class AppCommand {
 
   /** A command about one application. */
   abstract static class OnApplication extends Subcommand.WithJson {
-    @Parameters(paramLabel = "ID", description = "The application, as 'heddle app list' shows it.")
+    @Parameters(
+        index = "0",
+        paramLabel = "ID",
+        description = "The application, as 'heddle app list' shows it.")
     String idText = "";
 
     final ApplicationId id() {
@@ -120,6 +133,7 @@ final class AppCommand {
               .row("Name", app.name())
               .row("User", app.user())
               .row("Queue", app.queue())
+              .row("Priority", app.priority())
               .row("State", app.state())
               .row("Outcome", app.finalStatus())
               .row("Progress", percent(app))
@@ -196,6 +210,72 @@ final class AppCommand {
     void run() throws InterruptedException {
       ApplicationId id = id();
       new LogPrinter(console(), ClusterAccess.of(clientConfig()), json).print(id, follow);
+    }
+  }
+
+  @Command(
+      name = "why",
+      description = "Says what an application waits for, and what would help.",
+      footer = EXAMPLE + "why " + ID)
+  static final class Why extends OnApplication {
+    @Override
+    void run() {
+      ApplicationId id = id();
+      JsonObject why = why(resourceManager(), id);
+      if (json) {
+        console().json(why);
+      } else {
+        console().out.line(Printable.line(why.string("text")));
+      }
+    }
+  }
+
+  @Command(
+      name = "move",
+      description = "Moves an application, with all that it holds, to another queue.",
+      footer = EXAMPLE + "move " + ID + " root.batch")
+  static final class Move extends OnApplication {
+    @Parameters(
+        index = "1",
+        paramLabel = "QUEUE",
+        description = "A leaf, as 'heddle queue list' shows it.")
+    String queue = "";
+
+    @Override
+    void run() {
+      ApplicationId id = id();
+      String path = cluster().move(id, queue);
+      if (json) {
+        console().json(JsonObject.of("id", id).put("queue", path));
+      } else {
+        console().out.line(Printable.line(path));
+      }
+    }
+  }
+
+  @Command(
+      name = "priority",
+      description = "Changes an application's priority.",
+      footer = EXAMPLE + "priority " + ID + " 5")
+  static final class Priority extends OnApplication {
+    @Parameters(
+        index = "1",
+        paramLabel = "N",
+        description = "Within a queue, a higher one goes first.")
+    int priority;
+
+    @Override
+    void run() {
+      ApplicationId id = id();
+      int given = cluster().setPriority(id, priority);
+      if (given != priority) {
+        console().note("the cluster's settings turn priority " + priority + " into " + given);
+      }
+      if (json) {
+        console().json(JsonObject.of("id", id).put("priority", given));
+      } else {
+        console().out.line(Integer.toString(given));
+      }
     }
   }
 }

@@ -53,6 +53,7 @@ public final class Heddle {
     Map<String, Class<?>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand.class);
     commands.put("app", AppCommand.class);
+    commands.put("queue", QueueCommand.class);
     commands.put("node", NodeCommand.class);
     commands.put("dev", DevCommand.class);
     commands.put("rm", DaemonCommand.ResourceManagerCommand.class);

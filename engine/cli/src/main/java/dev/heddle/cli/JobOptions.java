@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -30,6 +31,24 @@ final class JobOptions {
 
   @Option(names = "--vcores", paramLabel = "N", description = "For each task. Default: 1.")
   int vcores = 1;
+
+  @Option(
+      names = "--resource",
+      paramLabel = "NAME=N",
+      description = "Another resource for each task, as in yarn.io/gpu=1.")
+  List<String> resources = new ArrayList<>();
+
+  @Option(
+      names = "--gang",
+      description =
+          "Start all the tasks together or none, and stop or retry them all if one fails.")
+  boolean gang;
+
+  @Option(
+      names = "--gang-timeout",
+      paramLabel = "SECONDS",
+      description = "Fail if the gang has no room by then. Default: no limit.")
+  @Nullable Integer gangTimeout;
 
   @Option(
       names = "--file",
@@ -64,15 +83,38 @@ final class JobOptions {
     }
     requireNotNegative("--vcores", vcores);
     requireNotNegative("--retries", retries);
+    if (gangTimeout != null && (!gang || gangTimeout < 1)) {
+      throw Failure.badInput(
+          gang
+              ? "--gang-timeout must be 1 or more, not " + gangTimeout
+              : "--gang-timeout needs --gang");
+    }
     command.forEach(JobOptions::requireText);
     try {
       LaunchContext.Builder launch = LaunchContext.builder().command(command);
       addVariables(launch);
       addFiles(launch);
-      return new Job(tasks, retries, Resource.of(memoryMb, vcores), launch.build());
+      return new Job(
+          tasks, retries, size(), launch.build(), gang, gangTimeout == null ? 0 : gangTimeout);
     } catch (IllegalArgumentException e) {
       throw Failure.badInput(String.valueOf(e.getMessage()));
     }
+  }
+
+  private Resource size() {
+    Resource size = Resource.of(memoryMb, vcores);
+    for (String resource : resources) {
+      int equals = resource.lastIndexOf('=');
+      String amount = resource.substring(equals + 1).strip();
+      if (equals < 1 || !amount.matches("[0-9]{1,15}")) {
+        throw Failure.badInput(
+            "--resource "
+                + resource
+                + " is not a name and a whole number; give it as in yarn.io/gpu=1");
+      }
+      size = size.with(resource.substring(0, equals).strip(), Long.parseLong(amount));
+    }
+    return size;
   }
 
   private void addVariables(LaunchContext.Builder launch) {

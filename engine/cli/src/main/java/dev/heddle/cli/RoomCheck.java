@@ -2,51 +2,91 @@ package dev.heddle.cli;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.ResourceType;
+import dev.heddle.config.SchedulerSettings;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Resource;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 
 /** Refuses a job whose tasks the cluster could not hold even if it were otherwise empty. */
 final class RoomCheck {
+  /** A node that is drained or unhealthy may come back into service. */
+  private static final Set<NodeState> PRESENT =
+      Set.of(
+          NodeState.RUNNING,
+          NodeState.UNHEALTHY,
+          NodeState.DECOMMISSIONING,
+          NodeState.DECOMMISSIONED);
+
   private final List<NodeReport> nodes;
   private final List<ResourceType> types;
   private final Resource task;
 
-  /** Throws unless the task is within the cluster's maximum and fits some node. */
+  /** Throws unless the task is within the maximum and fits some node. With none, it may wait. */
   RoomCheck(List<NodeReport> allNodes, Config config, Resource maximum, Resource asked) {
     types = ResourceType.all(config);
     requireAtMost("--memory", asked.memoryMb(), maximum.memoryMb(), " MB", types.get(0));
     requireAtMost("--vcores", asked.vcores(), maximum.vcores(), "", types.get(1));
+    asked
+        .extras()
+        .forEach(
+            (name, amount) -> {
+              if (amount > maximum.get(name)) {
+                throw Failure.badInput(
+                    maximum.get(name) == 0
+                        ? "the cluster has no resource named "
+                            + name
+                            + "; "
+                            + SchedulerSettings.RESOURCE_TYPES
+                            + " lists those that it has"
+                        : "--resource %s=%d is above the cluster's maximum of %d"
+                            .formatted(name, amount, maximum.get(name)));
+              }
+            });
     task = rounded(asked);
-    nodes = allNodes.stream().filter(node -> node.state() == NodeState.RUNNING).toList();
+    nodes = allNodes.stream().filter(node -> PRESENT.contains(node.state())).toList();
     Resource largest =
         nodes.stream()
             .map(NodeReport::capacity)
             .max(Comparator.comparingLong(Resource::memoryMb).thenComparingLong(Resource::vcores))
-            .orElseThrow(
-                () -> Failure.of("the cluster has no running node; start one with 'heddle nm'"));
-    if (nodes.stream().noneMatch(node -> holds(node, task, Resource.NONE))) {
+            .orElse(Resource.NONE);
+    if (!nodes.isEmpty() && nodes.stream().noneMatch(node -> holds(node, task, Resource.NONE))) {
       throw Failure.badInput(
           "no node can hold a task of %s; the largest has %s; lower --memory or --vcores"
               .formatted(describe(task), describe(largest)));
     }
   }
 
+  /** Goes by memory alone, since the cluster's policy may count nothing else. */
+  void requireRoomForGang(int tasks) {
+    long places =
+        nodes.stream()
+            .mapToLong(node -> node.capacity().memoryMb() / Math.max(1, task.memoryMb()))
+            .sum();
+    if (!nodes.isEmpty() && places < tasks) {
+      throw Failure.badInput(
+          "the nodes can hold %d tasks of %d MB at once, and the gang has %d; lower -n or --memory"
+              .formatted(places, task.memoryMb(), tasks));
+    }
+  }
+
   /** Throws unless a master of this size can go somewhere that leaves room for a task. */
   void requireRoomForMaster(Resource asked) {
     Resource master = rounded(asked);
-    if (nodes.stream()
-        .noneMatch(node -> holds(node, master, Resource.NONE) && fitsBeside(node.id(), master))) {
+    if (!nodes.isEmpty()
+        && nodes.stream()
+            .noneMatch(
+                node -> holds(node, master, Resource.NONE) && fitsBeside(node.id(), master))) {
       throw crowdedOut(master);
     }
   }
 
   /** Throws if the place that the master was given leaves no room for a task. */
   void requireRoomBeside(NodeId masterNode, Resource master) {
-    if (!fitsBeside(masterNode, master)) {
+    if (!nodes.isEmpty() && !fitsBeside(masterNode, master)) {
       throw crowdedOut(master);
     }
   }

@@ -34,8 +34,23 @@ final class RunCommand extends Subcommand.WithJson {
 
   @Mixin JobOptions options = new JobOptions();
 
-  @Option(names = "--queue", paramLabel = "QUEUE", description = "Default: default.")
-  String queue = "default";
+  @Option(
+      names = "--queue",
+      paramLabel = "QUEUE",
+      description = "Default: where the cluster's rules put it.")
+  String queue = "";
+
+  @Option(
+      names = "--priority",
+      paramLabel = "N",
+      description = "Among the queue's applications, a higher one goes first.")
+  int priority;
+
+  @Option(
+      names = "--label",
+      paramLabel = "LABEL",
+      description = "Run on the nodes with this label.")
+  String label = "";
 
   @Option(names = "--name", paramLabel = "NAME", description = "Default: the program's name.")
   @Nullable String name;
@@ -72,7 +87,15 @@ final class RunCommand extends Subcommand.WithJson {
     RoomCheck room =
         new RoomCheck(cluster.nodes(), config, application.maximumResource(), job.size());
     Submission.Builder submission =
-        Submission.builder(id).name(name(job)).applicationType("heddle-run").queue(queue);
+        Submission.builder(id)
+            .name(name(job))
+            .applicationType("heddle-run")
+            .queue(queue)
+            .priority(priority)
+            .label(label);
+    if (job.gang()) {
+      room.requireRoomForGang(job.tasks());
+    }
     if (oneOff) {
       submission.unmanaged(true);
     } else {
@@ -96,10 +119,11 @@ final class RunCommand extends Subcommand.WithJson {
     if (oneOff) {
       startMaster(cluster, id, job);
     }
-    watch(access, id, job, room);
+    watch(access, id, job, room, oneOff);
   }
 
-  private void watch(ClusterAccess access, ApplicationId id, Job job, RoomCheck room)
+  private void watch(
+      ClusterAccess access, ApplicationId id, Job job, RoomCheck room, boolean oneOff)
       throws InterruptedException {
     RunView view =
         new RunView(
@@ -107,12 +131,28 @@ final class RunCommand extends Subcommand.WithJson {
             json ? console().err : console().out,
             job,
             master -> room.requireRoomBeside(master.nodeId(), master.resource()));
+    // A one-off cluster never gains a node, so what cannot fit now never will.
+    WaitNotices notices =
+        new WaitNotices(
+            access,
+            id,
+            view,
+            why -> {
+              if (oneOff) {
+                giveUp(client(access), id, Failure.badInput(why));
+              } else {
+                console().note(why);
+              }
+            },
+            console()::note);
+    notices.start();
     ApplicationReport report;
     try {
       report =
           new LogFollower(access.credential(), view)
               .follow(new ApplicationFeed(access.resourceManager(), id));
     } finally {
+      notices.stop();
       console().progress("");
     }
     ended = true;
@@ -136,13 +176,20 @@ final class RunCommand extends Subcommand.WithJson {
               try {
                 RunMaster.run(master, job);
               } catch (InterruptedException | RuntimeException | Error e) {
-                masterFailure = Failure.of("the job's ApplicationMaster failed: " + e);
-                killIfReachable(cluster, id);
+                giveUp(cluster, id, Failure.of("the job's ApplicationMaster failed: " + e));
               }
             },
             "heddle-run-master");
     thread.setDaemon(true);
     thread.start();
+  }
+
+  /** The first cause stands, for the kill makes the master fail too. */
+  private synchronized void giveUp(ClusterClient cluster, ApplicationId id, Failure cause) {
+    if (masterFailure == null) {
+      masterFailure = cause;
+      killIfReachable(cluster, id);
+    }
   }
 
   private static ApplicationId submit(ClusterClient cluster, Submission.Builder builder) {

@@ -9,6 +9,7 @@ import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
+import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.internal.LogCursor;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,6 +36,8 @@ final class RunView implements LogFollower.Listener {
   private int running;
   private int mishaps;
   private int attempt = 1;
+  private int round;
+  private long lastChange = start;
   private @Nullable String lostOutput;
 
   private record Output(WholeLines out, WholeLines err) {}
@@ -125,6 +128,11 @@ final class RunView implements LogFollower.Listener {
                 : "; without --retries, its tasks fail unless it returns before it expires"));
   }
 
+  /** For how long no task has been running. */
+  synchronized long idleMillis() {
+    return running > 0 ? 0 : (System.nanoTime() - lastChange) / 1_000_000;
+  }
+
   /** Throws if a task that succeeded could not be shown in full. */
   synchronized void requireWholeOutput() {
     if (lostOutput != null) {
@@ -143,6 +151,11 @@ final class RunView implements LogFollower.Listener {
       runs.put(container.id(), run);
     }
     run.report = container;
+    lastChange = System.nanoTime();
+    if (job.gang() && container.priority() > round) {
+      round = container.priority();
+      succeeded.clear();
+    }
     running -= before == ContainerState.RUNNING ? 1 : 0;
     running += container.state() == ContainerState.RUNNING ? 1 : 0;
     conclude(run);
@@ -154,12 +167,30 @@ final class RunView implements LogFollower.Listener {
     if (!run.drained || report.state() != ContainerState.COMPLETE) {
       return;
     }
-    int task = Job.taskOf(report.priority());
+    int task = job.task(report.id(), report.priority());
     Ending ending = Ending.of(report.exitStatus());
     if (ending == Ending.SUCCEEDED) {
       succeeded.set(task);
       if (run.problem != null && lostOutput == null) {
         lostOutput = "task " + task + " succeeded, but its output is incomplete: " + run.problem;
+      }
+    } else if (report.exitStatus() == ExitStatus.PREEMPTED) {
+      if (++mishaps <= MOST_MISHAPS_NOTED) {
+        console.note(
+            "task "
+                + task
+                + " was preempted; "
+                + (job.gang() ? "the gang" : "it")
+                + " will run again");
+      }
+    } else if (ending == Ending.FAILED && job.gang()) {
+      if (job.retries() > 0 && ++mishaps <= MOST_MISHAPS_NOTED) {
+        console.note(
+            "task "
+                + task
+                + " "
+                + Ending.describe(report.exitStatus(), report.diagnostics())
+                + "; stopping the gang");
       }
     } else if (ending == Ending.FAILED) {
       if (++failures[task] > job.retries()) {

@@ -3,6 +3,7 @@ package dev.heddle.cli;
 import dev.heddle.client.ClusterClient;
 import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.Config;
+import dev.heddle.protocol.internal.HttpCaller;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -57,6 +58,10 @@ abstract class Subcommand implements Callable<Integer> {
 
   final ClusterClient cluster() {
     return client(ClusterAccess.of(clientConfig()));
+  }
+
+  final HttpCaller resourceManager() {
+    return ClusterAccess.of(clientConfig()).resourceManager();
   }
 
   static ClusterClient client(ClusterAccess access) {

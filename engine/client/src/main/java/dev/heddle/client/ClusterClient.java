@@ -73,8 +73,8 @@ public final class ClusterClient {
 
   /** Submits as this process's user. Submitting the same id again changes nothing. */
   public void submit(Submission submission) {
-    String user = HttpCaller.escape(System.getProperty("user.name"));
-    http.post(APPS + "?user.name=" + user, SubmissionJson.write(submission), answer -> answer);
+
+    http.post(APPS + asUser(), SubmissionJson.write(submission), answer -> answer);
   }
 
   public ApplicationReport report(ApplicationId id) {
@@ -103,9 +103,30 @@ public final class ClusterClient {
   /** Ends the application and returns its final state. One that has ended stays as it is. */
   public ApplicationState kill(ApplicationId id) {
     return http.put(
-        APPS + "/" + id + "/state",
+        APPS + "/" + id + "/state" + asUser(),
         ReportJson.writeState(ApplicationState.KILLED),
         ReportJson::readState);
+  }
+
+  /** Says, in sentences for a user, what the application waits for and what would help. */
+  public String why(ApplicationId id) {
+    return http.get(APPS + "/" + id + "/why", json -> json.string("text"));
+  }
+
+  /** Moves the application, with all that it holds, and returns its new queue's full path. */
+  public String move(ApplicationId id, String queue) {
+    return http.put(
+        APPS + "/" + id + "/queue" + asUser(),
+        JsonObject.of("queue", queue),
+        json -> json.string("queue"));
+  }
+
+  /** Returns the priority that the application now has, which the cluster may have capped. */
+  public int setPriority(ApplicationId id, int priority) {
+    return http.put(
+        APPS + "/" + id + "/priority" + asUser(),
+        JsonObject.of("priority", priority),
+        json -> json.intValue("priority", 0));
   }
 
   /** Every application that the ResourceManager remembers. */
@@ -134,5 +155,9 @@ public final class ClusterClient {
   private ApplicationReport report(ApplicationId id, String query) {
     return http.get(
         APPS + "/" + id + query, json -> ReportJson.readApplication(json.object("app")));
+  }
+
+  private static String asUser() {
+    return "?user.name=" + HttpCaller.escape(System.getProperty("user.name"));
   }
 }

@@ -7,6 +7,7 @@ import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -27,10 +28,14 @@ final class Holdings {
   final RequestTable requests = new RequestTable();
 
   private final Set<ContainerId> releases = new LinkedHashSet<>();
+  private final Map<ContainerId, Resource> resizes = new LinkedHashMap<>();
   private final Map<String, Boolean> blacklist = new LinkedHashMap<>();
   private final Map<ContainerId, Grant> grants = new LinkedHashMap<>();
   private final List<ContainerStatus> completions = new ArrayList<>();
   private final Map<NodeId, NodeUpdate> nodes = new LinkedHashMap<>();
+  private final Set<ContainerId> warned = new LinkedHashSet<>();
+  private final Set<ContainerId> reprieved = new LinkedHashSet<>();
+  private final Map<ContainerId, Resource> resized = new HashMap<>();
 
   /** Released without the master's knowing, so it is not told of their ends either. */
   private final Set<ContainerId> extras = new HashSet<>();
@@ -48,6 +53,21 @@ final class Holdings {
   void completed(long event, ContainerStatus status) {
     lastReceived = event;
     completions.add(status);
+    warned.remove(status.containerId());
+    reprieved.remove(status.containerId());
+  }
+
+  /** A warning and its withdrawal that the master has seen neither of cancel out. */
+  void warned(long event, ContainerId id, boolean withdrawn) {
+    lastReceived = event;
+    if (!(withdrawn ? warned : reprieved).remove(id)) {
+      (withdrawn ? reprieved : warned).add(id);
+    }
+  }
+
+  void resized(long event, ContainerId id, Resource size) {
+    lastReceived = event;
+    resized.put(id, size);
   }
 
   void answered(int nodeCount, MasterCodec.Answer answer) {
@@ -75,12 +95,25 @@ final class Holdings {
         releases.add(grant.container().id());
       }
     }
+    warned.removeIf(extras::contains);
+    reprieved.removeIf(extras::contains);
     Allocation allocation =
-        new Allocation(granted, completed, List.copyOf(nodes.values()), headroom, nodeCount);
+        new Allocation(
+            granted,
+            completed,
+            List.copyOf(nodes.values()),
+            List.copyOf(warned),
+            List.copyOf(reprieved),
+            resized,
+            headroom,
+            nodeCount);
     lastSeen = lastReceived;
     grants.clear();
     completions.clear();
     nodes.clear();
+    warned.clear();
+    reprieved.clear();
+    resized.clear();
     return allocation;
   }
 
@@ -92,12 +125,19 @@ final class Holdings {
     releases.add(id);
   }
 
+  void resize(ContainerId id, Resource size) {
+    resizes.put(id, size);
+  }
+
   void blacklist(String name, boolean listed) {
     blacklist.put(name, listed);
   }
 
   boolean hasUnsent() {
-    return requests.hasUnsent() || !releases.isEmpty() || !blacklist.isEmpty();
+    return requests.hasUnsent()
+        || !releases.isEmpty()
+        || !blacklist.isEmpty()
+        || !resizes.isEmpty();
   }
 
   MasterCodec.Changes takeUnsent() {
@@ -112,6 +152,12 @@ final class Holdings {
       released.add(each.next());
       each.remove();
     }
-    return new MasterCodec.Changes(requests.takeUnsent(MOST_CHANGES), released, listed, unlisted);
+    Map<ContainerId, Resource> sizes = new LinkedHashMap<>();
+    resizes.entrySet().stream()
+        .limit(MOST_CHANGES)
+        .forEach(resize -> sizes.put(resize.getKey(), resize.getValue()));
+    sizes.keySet().forEach(resizes::remove);
+    return new MasterCodec.Changes(
+        requests.takeUnsent(MOST_CHANGES), released, listed, unlisted, sizes);
   }
 }

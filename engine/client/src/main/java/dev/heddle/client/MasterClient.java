@@ -7,6 +7,7 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.JsonObject;
@@ -115,6 +116,15 @@ public final class MasterClient implements AutoCloseable {
     session.change(holdings -> holdings.release(id));
   }
 
+  /**
+   * Asks for a running container to have another size, which {@link Allocation#resized} confirms.
+   * Growth waits for room on the container's node; asking for the present size cancels it. One
+   * change cannot both raise and lower, and must be confirmed before the next.
+   */
+  public void resize(ContainerId id, Resource size) {
+    session.resize(id, size);
+  }
+
   /** Keeps new containers off a host or a rack. */
   public void blacklist(String hostOrRack) {
     MasterCodec.checkName("the host or rack", hostOrRack);
@@ -202,6 +212,15 @@ public final class MasterClient implements AutoCloseable {
       // Grants go first: a count set in another callback must not overlook grants of this batch.
       if (!news.granted().isEmpty()) {
         listener.onGranted(news.granted());
+      }
+      if (!news.resized().isEmpty()) {
+        listener.onResized(news.resized());
+      }
+      if (!news.preemptionWarnings().isEmpty()) {
+        listener.onPreemptionWarnings(news.preemptionWarnings());
+      }
+      if (!news.reprieves().isEmpty()) {
+        listener.onReprieves(news.reprieves());
       }
       if (!news.completed().isEmpty()) {
         listener.onCompleted(news.completed());

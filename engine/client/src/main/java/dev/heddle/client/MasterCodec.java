@@ -15,6 +15,7 @@ import dev.heddle.transport.wire.AllocateAnswerDecoder;
 import dev.heddle.transport.wire.AllocateEncoder;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.transport.wire.ContainerIdEncoder;
 import dev.heddle.transport.wire.FinishMasterEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
@@ -22,8 +23,10 @@ import dev.heddle.transport.wire.MasterOutcome;
 import dev.heddle.transport.wire.MasterRegisteredDecoder;
 import dev.heddle.transport.wire.NodeCondition;
 import dev.heddle.transport.wire.RegisterMasterEncoder;
+import dev.heddle.transport.wire.ResizedDecoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.agrona.ExpandableArrayBuffer;
 
 /** Turns a master's calls into messages, and messages into records. An encoder is used at once. */
@@ -41,7 +44,8 @@ final class MasterCodec {
       List<ResourceRequest> requests,
       List<ContainerId> releases,
       List<String> blacklisted,
-      List<String> unblacklisted) {}
+      List<String> unblacklisted,
+      Map<ContainerId, Resource> resizes) {}
 
   record Answer(Resource headroom, List<NodeUpdate> nodes) {}
 
@@ -67,23 +71,17 @@ final class MasterCodec {
           .priority(request.priority())
           .requestId(request.requestId())
           .relaxLocality(request.relaxLocality() ? Flag.YES : Flag.NO)
+          .gang(request.isGang() ? Flag.YES : Flag.NO)
           .containers(request.count());
       var amounts = requests.resourcesCount(types.size());
       for (String type : types) {
         amounts.next().amount(request.capability().get(type));
       }
-      requests.location(request.resourceName());
+      requests.location(request.resourceName()).label(request.label());
     }
     var releases = out.releasesCount(changes.releases().size());
     for (ContainerId id : changes.releases()) {
-      releases
-          .next()
-          .containerId()
-          .clusterTimestamp(id.applicationId().clusterTimestamp())
-          .epoch(id.epoch())
-          .application(id.applicationId().id())
-          .attempt(id.attemptId().attempt())
-          .sequence(id.sequence());
+      write(id, releases.next().containerId());
     }
     var additions = out.blacklistAdditionsCount(changes.blacklisted().size());
     for (String name : changes.blacklisted()) {
@@ -92,6 +90,14 @@ final class MasterCodec {
     var removals = out.blacklistRemovalsCount(changes.unblacklisted().size());
     for (String name : changes.unblacklisted()) {
       removals.next().location(name);
+    }
+    var resizes = out.resizesCount(changes.resizes().size());
+    for (Map.Entry<ContainerId, Resource> resize : changes.resizes().entrySet()) {
+      write(resize.getKey(), resizes.next().containerId());
+      var amounts = resizes.resourcesCount(types.size());
+      for (String type : types) {
+        amounts.next().amount(resize.getValue().get(type));
+      }
     }
     return out;
   }
@@ -140,6 +146,15 @@ final class MasterCodec {
         container, rack, in.consumedHostRow() == Flag.YES, in.consumedRackRow() == Flag.YES);
   }
 
+  Resource size(ResizedDecoder in) {
+    Resource size = Resource.NONE;
+    int index = 0;
+    for (var amount : in.resources()) {
+      size = size.with(types.get(index++), amount.amount());
+    }
+    return size;
+  }
+
   ContainerStatus completion(CompletedDecoder in) {
     return ContainerStatus.completed(id(in.containerId()), in.exitStatus(), in.diagnostics());
   }
@@ -169,7 +184,15 @@ final class MasterCodec {
     return name;
   }
 
-  private static ContainerId id(ContainerIdDecoder in) {
+  private static void write(ContainerId id, ContainerIdEncoder out) {
+    out.clusterTimestamp(id.applicationId().clusterTimestamp())
+        .epoch(id.epoch())
+        .application(id.applicationId().id())
+        .attempt(id.attemptId().attempt())
+        .sequence(id.sequence());
+  }
+
+  static ContainerId id(ContainerIdDecoder in) {
     ApplicationId application = new ApplicationId(in.clusterTimestamp(), in.application());
     return ContainerId.of(new AttemptId(application, in.attempt()), in.epoch(), in.sequence());
   }

@@ -1,6 +1,7 @@
 package dev.heddle.client;
 
 import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
@@ -21,7 +22,9 @@ import dev.heddle.transport.wire.GrantedDecoder;
 import dev.heddle.transport.wire.MasterCommand;
 import dev.heddle.transport.wire.MasterFinishedDecoder;
 import dev.heddle.transport.wire.MasterRegisteredDecoder;
+import dev.heddle.transport.wire.PreemptionWarningDecoder;
 import dev.heddle.transport.wire.RefusedDecoder;
+import dev.heddle.transport.wire.ResizedDecoder;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,6 +115,11 @@ final class MasterSession implements LinkListener {
       holdings.requests.set(request.withCount(before + request.count()));
     }
     sendChanges();
+  }
+
+  synchronized void resize(ContainerId id, Resource size) {
+    check(ResourceRequest.of(size, 1), 0, registered().maximumResource());
+    change(held -> held.resize(id, size));
   }
 
   synchronized void change(Consumer<Holdings> change) {
@@ -210,6 +218,15 @@ final class MasterSession implements LinkListener {
         CompletedDecoder in = message.decode(new CompletedDecoder());
         holdings.completed(in.eventNumber(), codec.completion(in));
       }
+      case PreemptionWarningDecoder.TEMPLATE_ID -> {
+        PreemptionWarningDecoder in = message.decode(new PreemptionWarningDecoder());
+        holdings.warned(
+            in.eventNumber(), MasterCodec.id(in.containerId()), in.withdrawn() == Flag.YES);
+      }
+      case ResizedDecoder.TEMPLATE_ID -> {
+        ResizedDecoder in = message.decode(new ResizedDecoder());
+        holdings.resized(in.eventNumber(), MasterCodec.id(in.containerId()), codec.size(in));
+      }
       case AllocateAnswerDecoder.TEMPLATE_ID ->
           answered(message.decode(new AllocateAnswerDecoder()));
       case RefusedDecoder.TEMPLATE_ID ->
@@ -265,6 +282,10 @@ final class MasterSession implements LinkListener {
   private void check(ResourceRequest request, long before, Resource maximum) {
     if (before + request.count() > MOST_CONTAINERS) {
       throw invalid(request, "the limit is " + MOST_CONTAINERS + " containers");
+    }
+    if (request.isGang()
+        && !(request.resourceName().equals(ResourceRequest.ANY) && request.relaxLocality())) {
+      throw invalid(request, "a gang cannot name hosts or racks");
     }
     for (String type : request.capability().extras().keySet()) {
       if (!codec.types().contains(type)) {

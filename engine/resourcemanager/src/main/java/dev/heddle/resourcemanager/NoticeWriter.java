@@ -9,12 +9,14 @@ import dev.heddle.protocol.internal.TokenSigner;
 import dev.heddle.transport.wire.CompletedEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedEncoder;
+import dev.heddle.transport.wire.PreemptionWarningEncoder;
+import dev.heddle.transport.wire.ResizedEncoder;
 import java.util.Objects;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes grants and completions into a master's link, and signs each token as it goes. */
+/** Encodes the scheduler's notices into a master's link, and signs each token as it goes. */
 final class NoticeWriter implements NoticeSink {
   private final Cluster cluster;
   private final Clock clock;
@@ -97,6 +99,43 @@ final class NoticeWriter implements NoticeSink {
     completed.wrap(buffer, 0).eventNumber(number).exitStatus(container.exitStatus());
     cluster.write(container, completed.containerId());
     link.send(completed.diagnostics(container.diagnostics()));
+    return true;
+  }
+
+  @Override
+  public boolean warned(long number, ContainerView container) {
+    return warn(number, container, Flag.NO);
+  }
+
+  @Override
+  public boolean reprieved(long number, ContainerView container) {
+    return warn(number, container, Flag.YES);
+  }
+
+  @Override
+  public boolean resized(long number, ContainerView container) {
+    MasterLink link = Objects.requireNonNull(target);
+    if (!link.hasRoom()) {
+      return false;
+    }
+    ResizedEncoder resized = new ResizedEncoder().wrap(buffer, 0).eventNumber(number);
+    cluster.write(container, resized.containerId());
+    var amounts = resized.resourcesCount(size.length);
+    for (int type = 0; type < size.length; type++) {
+      amounts.next().amount(container.resource(type));
+    }
+    link.send(resized);
+    return true;
+  }
+
+  private boolean warn(long number, ContainerView container, Flag withdrawn) {
+    MasterLink link = Objects.requireNonNull(target);
+    if (!link.hasRoom()) {
+      return false;
+    }
+    PreemptionWarningEncoder warning = new PreemptionWarningEncoder().wrap(buffer, 0);
+    cluster.write(container, warning.containerId());
+    link.send(warning.eventNumber(number).withdrawn(withdrawn));
     return true;
   }
 }

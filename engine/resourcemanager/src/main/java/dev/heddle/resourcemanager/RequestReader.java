@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.config.Printable;
 import dev.heddle.core.RefusedException;
+import dev.heddle.core.Request;
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
@@ -16,13 +17,14 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies an allocate call's requests, releases and blacklist changes, each by itself. */
+/** Applies an allocate call's requests, releases, blacklist changes and resizes, each by itself. */
 final class RequestReader {
   static final int REFUSALS_NAMED = 16;
 
   private final Cluster cluster;
   private final Scheduler scheduler;
   private final long[] size;
+  private final Request row = new Request();
   private final NameCache names = new NameCache();
   private final DirectBuffer name = new UnsafeBuffer(0, 0);
   private final List<String> refusals = new ArrayList<>();
@@ -53,6 +55,9 @@ final class RequestReader {
       removal.wrapLocation(name);
       blacklist(application, names.decode(name), false);
     }
+    for (AllocateDecoder.ResizesDecoder resize : message.resizes()) {
+      resize(attempt, resize);
+    }
     if (refused > REFUSALS_NAMED) {
       refusals.add((refused - REFUSALS_NAMED) + " more items of this call are refused");
     }
@@ -70,20 +75,22 @@ final class RequestReader {
     }
     request.wrapLocation(name);
     String location = names.decode(name);
+    request.wrapLabel(name);
+    String label = names.decode(name);
     if (amounts > size.length) {
       String why = "it has " + amounts + " amounts, and the cluster " + size.length + " types";
       refuse(request, location, why);
       return;
     }
     try {
-      scheduler.request(
-          application,
+      row.set(
           request.priority(),
           request.requestId(),
           location,
           size,
           request.containers(),
           request.relaxLocality() == Flag.YES);
+      scheduler.request(application, row.label(label).gang(request.gang() == Flag.YES));
     } catch (RefusedException e) {
       refuse(request, location, e.getMessage());
     }
@@ -91,16 +98,47 @@ final class RequestReader {
 
   /** A container that has completed already is no mistake: the master may not have heard yet. */
   private void release(Attempt attempt, ContainerIdDecoder id) {
-    ContainerId own = attempt.container;
-    if (!cluster.owns(id) || id.application() != attempt.application.number()) {
-      refuse(id, "it is not this application's");
-    } else if (own != null
-        && id.attempt() == attempt.id.attempt()
-        && id.sequence() == own.sequence()) {
-      refuse(id, "the ApplicationMaster itself runs in it");
-    } else {
+    if (isTask(attempt, id, "release")) {
       scheduler.release(id.application(), id.attempt(), id.sequence());
     }
+  }
+
+  private void resize(Attempt attempt, AllocateDecoder.ResizesDecoder resize) {
+    ContainerIdDecoder id = resize.containerId();
+    Arrays.fill(size, 0);
+    int amounts = 0;
+    for (AllocateDecoder.ResizesDecoder.ResourcesDecoder resource : resize.resources()) {
+      if (amounts < size.length) {
+        size[amounts] = resource.amount();
+      }
+      amounts++;
+    }
+    if (amounts > size.length) {
+      refuse(
+          "resize",
+          id,
+          "it has " + amounts + " amounts, and the cluster " + size.length + " types");
+    } else if (isTask(attempt, id, "resize")) {
+      try {
+        scheduler.resize(id.application(), id.attempt(), id.sequence(), size);
+      } catch (RefusedException e) {
+        refuse("resize", id, e.getMessage());
+      }
+    }
+  }
+
+  /** Refuses the change unless the container is the application's, and not its master's. */
+  private boolean isTask(Attempt attempt, ContainerIdDecoder id, String change) {
+    ContainerId own = attempt.container;
+    if (!cluster.owns(id) || id.application() != attempt.application.number()) {
+      refuse(change, id, "it is not this application's");
+      return false;
+    }
+    if (own != null && id.attempt() == attempt.id.attempt() && id.sequence() == own.sequence()) {
+      refuse(change, id, "the ApplicationMaster itself runs in it");
+      return false;
+    }
+    return true;
   }
 
   private void blacklist(int application, String location, boolean listed) {
@@ -124,9 +162,9 @@ final class RequestReader {
     }
   }
 
-  private void refuse(ContainerIdDecoder id, String why) {
+  private void refuse(String change, ContainerIdDecoder id, @Nullable String why) {
     if (countRefusal()) {
-      refusals.add("the release of " + describe(id) + " is refused: " + why);
+      refusals.add("the " + change + " of " + describe(id) + " is refused: " + why);
     }
   }
 

@@ -96,16 +96,17 @@ final class FakeMaster implements AutoCloseable {
     message.responseId(id).lastEventSeen(lastSeen).progress(progress);
     var rows = message.requestsCount(requests.size());
     for (Request request : requests) {
-      rows.next().priority(request.priority).requestId(7).relaxLocality(Flag.YES);
+      rows.next().priority(request.priority).requestId(7).relaxLocality(Flag.YES).gang(Flag.NO);
       var amounts = rows.containers(request.count).resourcesCount(request.amounts.size());
       request.amounts.forEach(amount -> amounts.next().amount(amount));
-      rows.location(request.location);
+      rows.location(request.location).label("");
     }
     var released = message.releasesCount(releases.size());
     releases.forEach(container -> Inbox.write(container, released.next().containerId()));
     var added = message.blacklistAdditionsCount(blacklist.size());
     blacklist.forEach(name -> added.next().location(name));
     message.blacklistRemovalsCount(0);
+    message.resizesCount(0);
     return message;
   }
 

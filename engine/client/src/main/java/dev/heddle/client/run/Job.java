@@ -1,10 +1,12 @@
 package dev.heddle.client.run;
 
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import dev.heddle.protocol.internal.ResourceJson;
 import dev.heddle.protocol.internal.SubmissionJson;
 
 /**
@@ -12,11 +14,21 @@ import dev.heddle.protocol.internal.SubmissionJson;
  *
  * <p>Task {@code i} asks at priority {@code i + 1}, and the master's own container has priority 0.
  * So tasks start in order, and the ResourceManager's container reports are a record of the job from
- * which the submitter, or a later attempt, can tell how each task fared.
+ * which the submitter, or a later attempt, can tell how each task fared. The members of a gang
+ * share a priority, which counts its rounds; they are granted together, so their consecutive
+ * numbers tell them apart.
  *
  * @param retries how often a failed task is run again; above 0, an interrupted one is too
+ * @param gang whether the tasks start, and are run again, all together or not at all
+ * @param gangTimeoutSeconds how long a gang may wait for room; 0 for no limit
  */
-public record Job(int tasks, int retries, Resource size, LaunchContext launch) {
+public record Job(
+    int tasks,
+    int retries,
+    Resource size,
+    LaunchContext launch,
+    boolean gang,
+    int gangTimeoutSeconds) {
   public static final int MOST_TASKS = 100_000;
 
   /** What {@link #taskOf} gives for the master's container. */
@@ -24,7 +36,17 @@ public record Job(int tasks, int retries, Resource size, LaunchContext launch) {
 
   private static final int VERSION = 1;
 
-  /** The task that a container of this priority runs. */
+  /** A job whose tasks are independent. */
+  public Job(int tasks, int retries, Resource size, LaunchContext launch) {
+    this(tasks, retries, size, launch, false, 0);
+  }
+
+  /** The task that a container other than the master's runs. */
+  public int task(ContainerId container, int priority) {
+    return gang ? (int) (container.sequence() % tasks) : taskOf(priority);
+  }
+
+  /** Unless the job is a gang, the task that a container of this priority runs. */
   public static int taskOf(int priority) {
     return priority - 1;
   }
@@ -45,8 +67,9 @@ public record Job(int tasks, int retries, Resource size, LaunchContext launch) {
         JsonObject.of("version", VERSION)
             .put("tasks", tasks)
             .put("retries", retries)
-            .put("memoryMb", size.memoryMb())
-            .put("vcores", size.vcores())
+            .put("size", ResourceJson.write(size))
+            .put("gang", gang)
+            .put("gangTimeoutSeconds", gangTimeoutSeconds)
             .put("launch", SubmissionJson.write(launch)));
   }
 
@@ -59,7 +82,9 @@ public record Job(int tasks, int retries, Resource size, LaunchContext launch) {
     return new Job(
         json.intValue("tasks", 1),
         json.intValue("retries", 0),
-        Resource.of(json.longValue("memoryMb"), json.longValue("vcores")),
-        SubmissionJson.readLaunch(json.object("launch")));
+        ResourceJson.read(json.object("size")),
+        SubmissionJson.readLaunch(json.object("launch")),
+        json.bool("gang", false),
+        json.intValue("gangTimeoutSeconds", 0));
   }
 }

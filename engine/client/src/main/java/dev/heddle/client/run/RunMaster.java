@@ -20,9 +20,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The ApplicationMaster of a {@link Job}, in a container or in the submitter's process. */
@@ -59,13 +61,15 @@ public final class RunMaster {
   public static void main(String[] args) throws IOException, InterruptedException {
     try (MasterClient master = MasterClient.fromEnvironment()) {
       Job job = Job.decode(Files.readAllBytes(Path.of(JOB_FILE)));
-      Scoreboard scoreboard = new Scoreboard(job);
+      List<ContainerReport> earlier = List.of();
       if (master.attempt().attempt() > 1) {
         HttpCaller http =
             new HttpCaller("ResourceManager", args[0], MasterEnvironment.credential());
-        resume(scoreboard, new ApplicationFeed(http, master.attempt().applicationId()));
+        earlier =
+            withoutPreempted(
+                earlierRuns(new ApplicationFeed(http, master.attempt().applicationId())));
       }
-      run(master, job, scoreboard);
+      run(master, job, earlier);
     } catch (HeddleException | IllegalArgumentException e) {
       System.err.println(e.getMessage());
       System.exit(1);
@@ -74,28 +78,61 @@ public final class RunMaster {
 
   /** Registers, runs every task and finishes the application. */
   public static void run(MasterClient master, Job job) throws InterruptedException {
-    run(master, job, new Scoreboard(job));
+    run(master, job, List.of());
   }
 
-  private static void run(MasterClient master, Job job, Scoreboard scoreboard)
+  private static void run(MasterClient master, Job job, List<ContainerReport> earlier)
       throws InterruptedException {
     master.register(Objects.toString(System.getenv(ContainerEnvironment.NM_HOST), ""), -1, "");
+    String failure;
     try {
-      new TaskRunner(master, job, scoreboard).run();
+      failure =
+          job.gang() ? new GangRunner(master, job).run(earlier) : runTasks(master, job, earlier);
     } catch (HeddleException e) {
       if (e.kind() != HeddleException.Kind.INVALID) {
         throw e;
       }
       // Another attempt would be refused too.
-      master.finish(FinalStatus.FAILED, e.getMessage());
-      return;
+      failure = e.getMessage();
     }
-    master.finish(scoreboard.status(), scoreboard.diagnostics());
+    master.finish(failure.isEmpty() ? FinalStatus.SUCCEEDED : FinalStatus.FAILED, failure);
+  }
+
+  /** Returns what failed, or nothing. */
+  private static String runTasks(MasterClient master, Job job, List<ContainerReport> earlier)
+      throws InterruptedException {
+    Scoreboard scoreboard = new Scoreboard(job);
+    resume(scoreboard, earlier);
+    new TaskRunner(master, job, scoreboard).run();
+    return scoreboard.status() == FinalStatus.SUCCEEDED ? "" : scoreboard.diagnostics();
+  }
+
+  /** The tasks' runs, less those that preemption cut short, be it their own or their master's. */
+  static List<ContainerReport> withoutPreempted(List<ContainerReport> containers) {
+    Set<AttemptId> preempted = new HashSet<>();
+    for (ContainerReport container : containers) {
+      if (Job.taskOf(container.priority()) == Job.MASTER
+          && container.exitStatus() == ExitStatus.PREEMPTED) {
+        preempted.add(container.id().attemptId());
+      }
+    }
+    List<ContainerReport> runs = new ArrayList<>();
+    for (ContainerReport run : containers) {
+      boolean cutShort =
+          run.state() != ContainerState.COMPLETE
+              || Ending.of(run.exitStatus()) == Ending.INTERRUPTED;
+      boolean excused =
+          run.exitStatus() == ExitStatus.PREEMPTED
+              || (cutShort && preempted.contains(run.id().attemptId()));
+      if (!excused && Job.taskOf(run.priority()) != Job.MASTER) {
+        runs.add(run);
+      }
+    }
+    return runs;
   }
 
   /** Enters the runs of earlier attempts. */
-  private static void resume(Scoreboard scoreboard, ApplicationFeed feed) {
-    List<ContainerReport> runs = earlierRuns(feed);
+  private static void resume(Scoreboard scoreboard, List<ContainerReport> runs) {
     for (ContainerReport run : runs) {
       if (run.state() == ContainerState.COMPLETE && run.exitStatus() == ExitStatus.SUCCESS) {
         scoreboard.ended(Job.taskOf(run.priority()), ExitStatus.SUCCESS, "");
@@ -122,15 +159,17 @@ public final class RunMaster {
     while (true) {
       List<ContainerReport> changed = feed.next(wait).containers();
       for (ContainerReport run : changed) {
-        if (Job.taskOf(run.priority()) != Job.MASTER) {
-          runs.put(run.id(), run);
-        }
+        runs.put(run.id(), run);
       }
       wait = Duration.ZERO;
       if (changed.isEmpty()) {
         wait = SETTLING_TIME.minusNanos(System.nanoTime() - start);
         if (wait.toMillis() <= 0
-            || runs.values().stream().allMatch(run -> run.state() == ContainerState.COMPLETE)) {
+            || runs.values().stream()
+                .allMatch(
+                    run ->
+                        run.state() == ContainerState.COMPLETE
+                            || Job.taskOf(run.priority()) == Job.MASTER)) {
           return List.copyOf(runs.values());
         }
       }

@@ -1,5 +1,6 @@
 package dev.heddle.client.run;
 
+import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.FinalStatus;
 import java.util.BitSet;
 import java.util.Map;
@@ -8,7 +9,7 @@ import java.util.TreeMap;
 /** Which tasks are settled, and whether one that ended badly gets another run. */
 final class Scoreboard {
   /** Stops a task that itself brings nodes down. */
-  private static final int MOST_INTERRUPTIONS = 10;
+  static final int MOST_INTERRUPTIONS = 10;
 
   private static final int MOST_FAILURES_NAMED = 5;
 
@@ -30,6 +31,9 @@ final class Scoreboard {
   boolean ended(int task, int exitStatus, String diagnostics) {
     if (settled.get(task)) {
       return false;
+    }
+    if (exitStatus == ExitStatus.PREEMPTED) {
+      return true;
     }
     Ending ending = Ending.of(exitStatus);
     if (ending == Ending.SUCCEEDED) {

@@ -29,13 +29,13 @@ final class TaskRunner implements MasterListener {
   /** How many tasks wait at the ResourceManager. The rest are asked for as these are granted. */
   private static final int MOST_WAITING = 2_000;
 
-  private static final int MOST_STARTS_IN_A_CALL = 16;
-  private static final int LAUNCH_THREADS = 16;
+  static final int MOST_STARTS_IN_A_CALL = 16;
+  static final int LAUNCH_THREADS = 16;
   private static final int MOST_FAILED_STARTS = 40;
   private static final long TICK_MILLIS = 250;
 
   /** Long enough for a NodeManager to restart, and far short of the default node expiry. */
-  private static final Duration PATIENCE_WITH_SILENT_NODE = Duration.ofSeconds(10);
+  static final Duration PATIENCE_WITH_SILENT_NODE = Duration.ofSeconds(10);
 
   private final MasterClient master;
   private final Job job;
@@ -196,7 +196,7 @@ final class TaskRunner implements MasterListener {
     master.request(requests.toArray(new ResourceRequest[0]));
   }
 
-  private static Thread launchThread(Runnable work) {
+  static Thread launchThread(Runnable work) {
     Thread thread = new Thread(work, "heddle-run-launcher");
     thread.setDaemon(true);
     return thread;
