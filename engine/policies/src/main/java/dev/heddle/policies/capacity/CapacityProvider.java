@@ -1,15 +1,14 @@
-package dev.heddle.policies;
+package dev.heddle.policies.capacity;
 
+import java.util.List;
 import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.PolicyProvider;
-import java.util.List;
-
-/** Nested queues with guaranteed and maximum shares, from {@code capacity-scheduler.xml}. */
-public final class ShareProvider implements PolicyProvider {
+/** Nested queues, each with a guaranteed and a maximum share of the cluster. */
+public final class CapacityProvider implements PolicyProvider {
   @Override
   public String name() {
-    return "share";
+    return "capacity";
   }
 
   @Override
@@ -20,6 +19,9 @@ public final class ShareProvider implements PolicyProvider {
 
   @Override
   public Policy create(PluginSettings settings) {
-    return new SharePolicy(new ShareQueues(settings), Placement.read(settings));
+    Source source = new Source(settings);
+    Policy policy = new CapacityPolicy(source);
+    source.finishLoading();
+    return policy;
   }
 }
