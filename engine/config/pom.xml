@@ -19,5 +19,10 @@
       <groupId>com.fasterxml.woodstox</groupId>
       <artifactId>woodstox-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-policies</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

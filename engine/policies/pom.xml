@@ -16,6 +16,10 @@
       <artifactId>heddle-spi</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-spi</artifactId>
       <type>test-jar</type>

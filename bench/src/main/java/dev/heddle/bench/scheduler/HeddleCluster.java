@@ -14,6 +14,7 @@ import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.protocol.internal.TokenSigner;
+import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.PolicyProvider;
@@ -66,7 +67,7 @@ final class HeddleCluster extends Cluster implements NoticeSink {
                 EXPIRY_MILLIS,
                 EXPIRY_MILLIS,
                 EXPIRY_MILLIS),
-            sharePolicy(workload.capacitySettings()),
+            capacityPolicy(workload.capacitySettings()),
             new SchedulerListener() {});
     nodeIds = new byte[workload.nodes][];
     long[] capacity = {Workload.NODE_MB, Workload.NODE_VCORES};
@@ -87,13 +88,24 @@ final class HeddleCluster extends Cluster implements NoticeSink {
     }
   }
 
-  private static Policy sharePolicy(Map<String, String> settings) {
+  private static Policy capacityPolicy(Map<String, String> settings) {
     for (PolicyProvider provider : ServiceLoader.load(PolicyProvider.class)) {
-      if (provider.name().equals("share")) {
-        return provider.create(key -> Optional.ofNullable(settings.get(key)));
+      if (provider.name().equals("capacity")) {
+        return provider.create(
+            new PluginSettings() {
+              @Override
+              public Optional<String> get(String key) {
+                return Optional.ofNullable(settings.get(key));
+              }
+
+              @Override
+              public List<String> keys(String prefix) {
+                return settings.keySet().stream().filter(key -> key.startsWith(prefix)).toList();
+              }
+            });
       }
     }
-    throw new IllegalStateException("the share policy is not on the class path");
+    throw new IllegalStateException("the capacity policy is not on the class path");
   }
 
   @Override

@@ -24,12 +24,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Config {
   private static final int MOST_FILE_WARNINGS = 10;
+  private static final int MOST_SOUGHT = 200_000;
+  private static final List<String> POLICY_FILE_KEYS =
+      List.of(
+          "yarn.scheduler.fair.allocation.file", "yarn.scheduler.capacity.mapping-rule-json-file");
 
   private final @Nullable Path folder;
   private final PropertyTable table;
   private final Map<String, String> overrides = new LinkedHashMap<>();
   private final Set<String> used = ConcurrentHashMap.newKeySet();
   private volatile boolean policyLoaded;
+
+  /** Keys that were looked for and not found: what a misspelt key may have meant. */
+  final Set<String> sought = ConcurrentHashMap.newKeySet();
 
   /** What plugins have reported, each line starting with its place. */
   final Set<String> pluginWarnings = Collections.synchronizedSet(new LinkedHashSet<>());
@@ -67,16 +74,27 @@ public final class Config {
               ? folder + " is a file: name the folder that holds " + SiteFiles.YARN
               : "the configuration folder " + folder + " does not exist");
     }
-    boolean any = false;
+    boolean any = Files.exists(folder.resolve(SiteFiles.FAIR));
+    Mistakes mistakes = new Mistakes();
     for (String name : SiteFiles.READ) {
+      Path file = folder.resolve(name);
       // A dangling link or a folder that may not be searched is an error, not an absent file.
-      if (!Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
-        SiteFileReader.read(folder.resolve(name), table);
-        any = true;
+      if (Files.notExists(file, LinkOption.NOFOLLOW_LINKS)) {
+        continue;
+      }
+      any = true;
+      if (name.equals(SiteFiles.MAPRED)) {
+        PropertyTable jobs = new PropertyTable();
+        mistakes.attempt(() -> SiteFileReader.read(file, jobs));
+        table.addJobSettings(jobs);
+      } else {
+        mistakes.attempt(() -> SiteFileReader.read(file, table));
       }
     }
+    mistakes.throwIfAny();
     if (!any) {
-      table.warnings.add(folder + " has none of " + String.join(", ", SiteFiles.READ));
+      table.warnings.add(
+          folder + " has none of " + String.join(", ", SiteFiles.READ) + ", " + SiteFiles.FAIR);
     }
   }
 
@@ -174,13 +192,15 @@ public final class Config {
 
   /** Reads every declared setting, so that a mistake shows now and not when it is first needed. */
   public void check() {
+    Mistakes mistakes = new Mistakes();
     for (Setting<?> setting : SettingGroup.allSettings()) {
       if (!setting.key().contains(Setting.NAME)) {
-        get(setting);
+        mistakes.attempt(() -> get(setting));
       }
     }
-    ResourceType.all(this);
-    NodeSettings.otherResources(this);
+    mistakes.attempt(() -> ResourceType.all(this));
+    mistakes.attempt(() -> NodeSettings.otherResources(this));
+    mistakes.throwIfAny();
   }
 
   /** The view that a plugin gets. A key that it reads is not reported as ignored. */
@@ -209,23 +229,38 @@ public final class Config {
       lines.add("and " + (all.size() - MOST_FILE_WARNINGS) + " more such warnings");
     }
     lines.addAll(IgnoredKeys.describe(ignoredKeys(), table.properties));
-    if (folder != null) {
-      Path from = folder;
-      List<String> unread =
-          SiteFiles.NOT_READ.stream().filter(name -> Files.exists(from.resolve(name))).toList();
-      if (!unread.isEmpty()) {
-        lines.add("not reading " + String.join(", ", unread));
-      }
-    }
+    unreadFiles().ifPresent(lines::add);
     return lines.stream().map(Printable::line).toList();
   }
 
   /**
    * Writes files from which {@link #load} reads these same settings, overrides included. Each key
-   * goes to the file that it came from, or where Hadoop looks for it; includes are flattened.
+   * goes to the file that it came from, or where Hadoop looks for it; includes are flattened. The
+   * policies' own files are copied.
    */
   public void writeTo(Path target) {
     SiteFiles.write(table, target);
+    if (folder != null) {
+      List<String> names = new ArrayList<>(List.of(SiteFiles.FAIR));
+      for (String key : POLICY_FILE_KEYS) {
+        Property named = table.properties.get(key);
+        if (named != null && named.value().strip().matches("\\w[\\w.-]*")) {
+          names.add(named.value().strip());
+        }
+      }
+      SiteFiles.copyPolicyFiles(folder, target, names);
+    }
+  }
+
+  Optional<String> unreadFiles() {
+    return folder()
+        .map(
+            from ->
+                SiteFiles.NOT_READ.stream()
+                    .filter(name -> Files.exists(from.resolve(name)))
+                    .toList())
+        .filter(names -> !names.isEmpty())
+        .map(names -> "not reading " + String.join(", ", names));
   }
 
   /** Every warning about the files, from reading them and from plugins. */
@@ -252,6 +287,9 @@ public final class Config {
     String key = PropertyTable.currentName(name);
     Property property = table.properties.get(key);
     if (property == null) {
+      if (!policyLoaded && sought.size() < MOST_SOUGHT) {
+        sought.add(key);
+      }
       return null;
     }
     used.add(key);

@@ -68,13 +68,12 @@ final class IgnoredKeys {
 
   static List<String> describe(List<String> ignored, Map<String, Property> properties) {
     Map<String, List<String>> bySource = new TreeMap<>();
-    Map<String, Integer> others = new TreeMap<>();
+    List<String> others = new ArrayList<>();
     for (String key : ignored) {
       Property property = properties.get(key);
       boolean typed = property == null || property.origin().equals(Property.COMMAND_LINE);
-      String component = OTHER_COMPONENTS.stream().filter(key::startsWith).findFirst().orElse(null);
-      if (component != null && !typed) {
-        others.merge(component, 1, Integer::sum);
+      if (isOtherComponents(key) && !typed) {
+        others.add(key);
       } else {
         String source = property == null || typed ? Property.COMMAND_LINE : property.siteFile();
         bySource.computeIfAbsent(source, unused -> new ArrayList<>()).add(key);
@@ -85,12 +84,23 @@ final class IgnoredKeys {
         (source, keys) ->
             lines.add("ignoring " + count(keys.size()) + " from " + source + ": " + some(keys)));
     if (!others.isEmpty()) {
-      int total = others.values().stream().mapToInt(Integer::intValue).sum();
-      String prefixes =
-          others.keySet().stream().map(prefix -> prefix + "*").collect(Collectors.joining(", "));
-      lines.add("ignoring " + count(total) + " of other Hadoop components: " + prefixes);
+      lines.add("ignoring " + sumUp(others));
     }
     return lines;
+  }
+
+  static boolean isOtherComponents(String key) {
+    return OTHER_COMPONENTS.stream().anyMatch(key::startsWith);
+  }
+
+  /** One phrase for keys that all belong to other components. */
+  static String sumUp(List<String> keys) {
+    return count(keys.size())
+        + " of other Hadoop components: "
+        + OTHER_COMPONENTS.stream()
+            .filter(prefix -> keys.stream().anyMatch(key -> key.startsWith(prefix)))
+            .map(prefix -> prefix + "*")
+            .collect(Collectors.joining(", "));
   }
 
   private static String count(int settings) {

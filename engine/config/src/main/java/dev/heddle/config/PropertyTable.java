@@ -12,6 +12,10 @@ final class PropertyTable {
   static final Map<String, String> DEPRECATED =
       Map.of(
           "fs.default.name", "fs.defaultFS",
+          "mapred.job.map.memory.mb", "mapreduce.map.memory.mb",
+          "mapred.job.reduce.memory.mb", "mapreduce.reduce.memory.mb",
+          "mapred.map.child.java.opts", "mapreduce.map.java.opts",
+          "mapred.reduce.child.java.opts", "mapreduce.reduce.java.opts",
           "topology.script.file.name", "net.topology.script.file.name",
           "topology.script.number.args", "net.topology.script.number.args",
           "topology.node.switch.mapping.impl", "net.topology.node.switch.mapping.impl");
@@ -52,6 +56,25 @@ final class PropertyTable {
     if (isFinal) {
       finals.put(key, property.origin());
     }
+  }
+
+  /** Adds what {@code mapred-site.xml} holds. As in Hadoop, it cannot configure the daemons. */
+  void addJobSettings(PropertyTable jobs) {
+    warnings.addAll(jobs.warnings);
+    jobs.properties.forEach(
+        (key, property) -> {
+          Property other = properties.get(key);
+          if (!SiteFiles.isForDaemons(key)) {
+            add(key, property, jobs.finals.containsKey(key));
+          } else if (other == null || !other.value().strip().equals(property.value().strip())) {
+            warnings.add(
+                property.origin()
+                    + ": "
+                    + key
+                    + " has no effect here: it belongs in "
+                    + SiteFiles.homeOf(key));
+          }
+        });
   }
 
   /** Applies {@code -D name=value}, which beats even a final value. An empty value unsets. */

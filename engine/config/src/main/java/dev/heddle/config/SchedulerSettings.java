@@ -11,7 +11,7 @@ public final class SchedulerSettings {
       GROUP.declare(
           "yarn.resourcemanager.scheduler.class",
           ValueType.text(),
-          "share",
+          "capacity",
           "The scheduling policy: its name, or the Hadoop class that it stands in for.");
 
   public static final Setting<Integer> MINIMUM_MB =
@@ -33,7 +33,7 @@ public final class SchedulerSettings {
           "yarn.scheduler.increment-allocation-mb",
           ValueType.integer(1).optional(),
           "",
-          "Memory is rounded up to a multiple of this; if unset, of the minimum.");
+          "Memory is rounded up to a multiple of this; if unset, of the minimum, or of 1024 under the fair policy.");
 
   public static final Setting<Integer> MINIMUM_VCORES =
       GROUP.declare(

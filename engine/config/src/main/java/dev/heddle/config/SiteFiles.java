@@ -15,13 +15,16 @@ final class SiteFiles {
   static final String YARN = "yarn-site.xml";
   static final String RESOURCE_TYPES = "resource-types.xml";
   static final String CAPACITY = "capacity-scheduler.xml";
+  static final String MAPRED = "mapred-site.xml";
+
+  /** The fair policy reads this itself. */
+  static final String FAIR = "fair-scheduler.xml";
 
   /** In the order of reading, which is that of Hadoop's ResourceManager. */
-  static final List<String> READ = List.of(CORE, YARN, RESOURCE_TYPES, CAPACITY);
+  static final List<String> READ = List.of(CORE, YARN, RESOURCE_TYPES, CAPACITY, MAPRED);
 
   /** Files that an operator might expect to have an effect. */
-  static final List<String> NOT_READ =
-      List.of("mapred-site.xml", "fair-scheduler.xml", "node-resources.xml");
+  static final List<String> NOT_READ = List.of("node-resources.xml");
 
   private SiteFiles() {}
 
@@ -30,7 +33,28 @@ final class SiteFiles {
     if (key.startsWith("yarn.scheduler.capacity.")) {
       return CAPACITY;
     }
+    if (key.startsWith("mapreduce.") || key.startsWith("yarn.app.mapreduce.")) {
+      return MAPRED;
+    }
     return key.startsWith("yarn.resource-types") ? RESOURCE_TYPES : YARN;
+  }
+
+  static boolean isForDaemons(String key) {
+    return key.startsWith("heddle.") || (key.startsWith("yarn.") && !key.startsWith("yarn.app."));
+  }
+
+  /** Copies the files that policies read for themselves. */
+  static void copyPolicyFiles(Path from, Path to, List<String> names) {
+    for (String name : names) {
+      try {
+        if (Files.isRegularFile(from.resolve(name)) && !Files.isSameFile(from, to)) {
+          Files.write(to.resolve(name), Files.readAllBytes(from.resolve(name)));
+        }
+      } catch (IOException e) {
+        throw new ConfigException(
+            "cannot copy " + name + " to " + to + ": " + Printable.reason(e), e);
+      }
+    }
   }
 
   static void write(PropertyTable table, Path folder) {

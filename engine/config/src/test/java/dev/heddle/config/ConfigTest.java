@@ -129,7 +129,7 @@ class ConfigTest {
 
   @Test
   void saysWhatItIgnores() throws IOException {
-    Files.writeString(dir.resolve("mapred-site.xml"), document());
+    Files.writeString(dir.resolve("node-resources.xml"), document());
     Config config =
         load(
                 dir,
@@ -147,7 +147,7 @@ class ConfigTest {
             "ignoring 1 setting from -D: io.typed",
             "ignoring 2 settings from yarn-site.xml: yarn.nodemanager.resource-type.fpga, yarn.typo",
             "ignoring 2 settings of other Hadoop components: dfs.*, yarn.timeline-service.*",
-            "not reading mapred-site.xml");
+            "not reading node-resources.xml");
   }
 
   @Test

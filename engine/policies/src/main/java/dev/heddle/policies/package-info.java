@@ -1,4 +1,4 @@
-/** Internal. The built-in policies, which use nothing but the SPI. */
+/** Internal. The built-in policies, which use nothing of Heddle but the SPI. */
 @NullMarked
 package dev.heddle.policies;
 

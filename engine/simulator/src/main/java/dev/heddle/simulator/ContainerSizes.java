@@ -1,6 +1,7 @@
 package dev.heddle.simulator;
 
 import dev.heddle.config.Config;
+import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.SchedulerSettings;
 import dev.heddle.config.Setting;
 import dev.heddle.core.ResourceType;
@@ -17,9 +18,12 @@ final class ContainerSizes {
   private final List<ResourceType> types = new ArrayList<>();
   private final List<String> maximumKeys = new ArrayList<>();
 
-  ContainerSizes(Config config, List<Node> nodes, List<String> notes) {
-    Config effective = config.folder().isPresent() ? config : fittedTo(nodes, config);
-    for (var type : dev.heddle.config.ResourceType.all(effective)) {
+  ContainerSizes(Config config, LoadedPolicy policy, List<Node> nodes, List<String> notes) {
+    var resources =
+        config.folder().isPresent()
+            ? policy.resources()
+            : dev.heddle.config.ResourceType.all(fittedTo(nodes, config));
+    for (var type : resources) {
       boolean gpu = type.name().equals(GPU) || type.name().equals("gpu");
       if (types.size() < 2 || (gpu && types.size() < Size.RESOURCES)) {
         types.add(new ResourceType(type.name(), type.minimum(), type.increment(), type.maximum()));

@@ -43,7 +43,7 @@ public final class Replay {
     List<Request> requests =
         inOrderOfArrival(withKnownModels(trace.requests(), nodes, notes), load);
 
-    ContainerSizes sizes = new ContainerSizes(config, nodes, notes);
+    ContainerSizes sizes = new ContainerSizes(config, policy, nodes, notes);
     Simulation simulation = new Simulation(sizes.types(), policy.policy(), nodes, notes);
     Admission admission = new Admission(nodes, sizes, simulation.queue(), simulation.queueLimit());
     Audit audit = simulation.run(admission.admit(requests));

@@ -47,7 +47,7 @@ class ReplayTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"fifo", "share"})
+  @ValueSource(strings = {"fifo", "capacity"})
   void podsWaitTheirTurn(String policy) throws IOException {
     Path trace =
         pods("c,7500,100,0,,1020,1020", "a,7500,100,0,,1000,1100", "b,7500,100,0,,1010,1110");
@@ -162,6 +162,6 @@ class ReplayTest {
   void anUnknownPolicyListsThosePresent() {
     assertThatThrownBy(() -> Replay.run(pods("a,1,1,0,,0,1"), nodes, Config.defaults(), "best", 1))
         .isInstanceOf(ConfigException.class)
-        .hasMessageContainingAll("\"best\"", "fifo", "share");
+        .hasMessageContainingAll("\"best\"", "fifo", "capacity");
   }
 }

@@ -1,10 +1,11 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Arrays;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.LeafView;
 import dev.heddle.spi.policy.Rank;
+import java.util.Arrays;
+import java.util.List;
+
 /**
  * What each queue is guaranteed and allowed of one label's nodes, for one total. Everything that
  * takes a division or a walk of the tree is worked out here, once, and kept in flat arrays.

@@ -1,17 +1,18 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.OptionalDouble;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import dev.heddle.spi.PluginSettings;
-import dev.heddle.spi.InvalidSettingException;
-import dev.heddle.spi.policy.Amounts;
-import dev.heddle.policies.Values;
 import dev.heddle.policies.Units;
+import dev.heddle.policies.Values;
+import dev.heddle.spi.InvalidSettingException;
+import dev.heddle.spi.PluginSettings;
+import dev.heddle.spi.policy.Amounts;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * A capacity as it is written: {@code 25}, {@code 2w} or {@code [memory=4Gi,vcores=50%]}.
  *

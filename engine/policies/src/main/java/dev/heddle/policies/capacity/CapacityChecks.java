@@ -1,13 +1,14 @@
 package dev.heddle.policies.capacity;
 
+import dev.heddle.policies.capacity.Capacity.Kind;
+import dev.heddle.spi.policy.Amounts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.ArrayList;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import java.util.stream.Collectors;
-import dev.heddle.spi.policy.Amounts;
-import dev.heddle.policies.capacity.Capacity.Kind;
+import java.util.stream.Stream;
+
 /** Checks that the capacities of a queue's children make sense together. */
 final class CapacityChecks {
   /** Hadoop's, in percent. Files that split 100 three ways rarely add up exactly. */
@@ -48,7 +49,10 @@ final class CapacityChecks {
       Queue parent, String label, List<Capacity> shares, boolean zeroAllowed, Defaults defaults) {
     Keys keys = parent.keys;
     String subject =
-        "the capacities of " + parent.path + "'s queues" + (label.isEmpty() ? "" : " for the label " + label);
+        "the capacities of "
+            + parent.path
+            + "'s queues"
+            + (label.isEmpty() ? "" : " for the label " + label);
     Capacity own = parent.claim(label).guarantee();
     Capacity.Part ownPart = own.of(Amounts.MEMORY);
     double percent = Capacity.sum(shares, Amounts.MEMORY, Kind.PERCENT);
@@ -59,7 +63,8 @@ final class CapacityChecks {
     if (otherKinds + (percent > 0 ? 1 : 0) > 1 && !defaults.allowsMixedCapacities) {
       keys.warn(
           "queues",
-          subject + " mix amounts, percentages or weights, which are served in that order; Hadoop 3.4 needs legacy-queue-mode.enabled=false for that");
+          subject
+              + " mix amounts, percentages or weights, which are served in that order; Hadoop 3.4 needs legacy-queue-mode.enabled=false for that");
     }
     String sum = subject + " add up to " + Dial.format(percent) + ", not 100";
     boolean mustBeWhole = otherKinds == 0 && !defaults.allowsMixedCapacities;
@@ -80,7 +85,10 @@ final class CapacityChecks {
       if (exceedsAmount(own, shares, resource)) {
         keys.warn(
             "queues",
-            subject + " add up to more than its own " + own.text() + ", and are scaled down; Hadoop 3.4 refuses that");
+            subject
+                + " add up to more than its own "
+                + own.text()
+                + ", and are scaled down; Hadoop 3.4 refuses that");
       }
     }
   }
@@ -107,7 +115,12 @@ final class CapacityChecks {
     for (int resource = 0; resource < source.resources.size(); resource++) {
       if (least.of(resource).kind() == most.of(resource).kind()
           && least.of(resource).value() > most.of(resource).value()) {
-        source.warn(most.key(), most.text() + " is below the queue's capacity, " + least.text() + "; the maximum holds");
+        source.warn(
+            most.key(),
+            most.text()
+                + " is below the queue's capacity, "
+                + least.text()
+                + "; the maximum holds");
         return;
       }
     }

@@ -1,10 +1,7 @@
 package dev.heddle.policies.capacity;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Optional;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.policies.AccessList;
+import dev.heddle.policies.Placement;
 import dev.heddle.spi.policy.Access;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.ApplicationView;
@@ -18,8 +15,12 @@ import dev.heddle.spi.policy.QueueView;
 import dev.heddle.spi.policy.Rank;
 import dev.heddle.spi.policy.RejectedException;
 import dev.heddle.spi.policy.Submission;
-import dev.heddle.policies.AccessList;
-import dev.heddle.policies.Placement;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Serves the queue that uses the least of its guarantee, within Hadoop's limits. */
 final class CapacityPolicy implements Policy {
   /** Hadoop's default delay, in missed opportunities. It becomes one round of heartbeats. */
@@ -218,7 +219,8 @@ final class CapacityPolicy implements Policy {
   @Override
   public String remedy(
       Limit limit, QueueView queue, String user, Amounts needed, Amounts clusterTotal) {
-    return new Remedies(allotments(queue, clusterTotal), defaults, sizes, queue.index(), user, needed)
+    return new Remedies(
+            allotments(queue, clusterTotal), defaults, sizes, queue.index(), user, needed)
         .of(limit);
   }
 

@@ -1,9 +1,10 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
 import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.PolicyProvider;
+import java.util.List;
+
 /** Nested queues, each with a guaranteed and a maximum share of the cluster. */
 public final class CapacityProvider implements PolicyProvider {
   @Override

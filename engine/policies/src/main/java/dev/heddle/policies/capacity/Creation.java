@@ -1,7 +1,8 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
+
 /**
  * How a queue that is written in the file lets others be created below it.
  *

@@ -1,9 +1,10 @@
 package dev.heddle.policies.capacity;
 
+import dev.heddle.policies.Values;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
-import dev.heddle.policies.Values;
+
 /** The settings that hold for the whole cluster, or for every queue that does not set its own. */
 final class Defaults {
   /** With no configuration: several jobs at once on one machine, and room for their tasks. */
@@ -27,7 +28,11 @@ final class Defaults {
     boolean configured = source.configured;
     countsVcores = countsVcores(keys);
     allowsMixedCapacities = !keys.flag("legacy-queue-mode.enabled", true);
-    masterShare = masterShare(keys, "", new Dial(keys.key(Queue.MASTER_SHARE), configured ? 0.1 : UNCONFIGURED_MASTER_SHARE));
+    masterShare =
+        masterShare(
+            keys,
+            "",
+            new Dial(keys.key(Queue.MASTER_SHARE), configured ? 0.1 : UNCONFIGURED_MASTER_SHARE));
     userPercent = keys.number("minimum-user-limit-percent", 0, 100, 100);
     userFactor = keys.count("user-limit-factor", 1);
     clusterApplications = keys.count("maximum-applications", configured ? 10_000 : -1);
@@ -51,7 +56,9 @@ final class Defaults {
     String property = labelPrefix + Queue.MASTER_SHARE;
     Dial share = keys.number(property, 0, Integer.MAX_VALUE, otherwise);
     if (share.value() > 1 && keys.has(property)) {
-      keys.warn(property, "is a fraction, so " + Dial.format(share.value()) + " sets no limit; half would be 0.5");
+      keys.warn(
+          property,
+          "is a fraction, so " + Dial.format(share.value()) + " sets no limit; half would be 0.5");
     }
     return share;
   }

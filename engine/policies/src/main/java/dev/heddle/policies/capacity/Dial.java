@@ -2,6 +2,7 @@ package dev.heddle.policies.capacity;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+
 /** A number with the key that would change it, for telling an operator what to turn. */
 record Dial(String key, double value) {
   private static final MathContext SHOWN = new MathContext(6);

@@ -1,10 +1,11 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Arrays;
+import dev.heddle.policies.WaterFill;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.QueueDemand;
-import dev.heddle.policies.WaterFill;
+import java.util.Arrays;
+import java.util.List;
+
 /**
  * Shares one resource out from the root down, in proportion to the guarantees. What is asked for is
  * met first. What is then left goes to the active queues, where it sizes the masters' limit.
@@ -63,7 +64,8 @@ final class Entitlements {
   private boolean isSafe(QueueDemand leaf) {
     double guarantee = allotments.steps(allotments.guaranteed[leaf.index()]);
     return !allotments.layout.queues.get(leaf.index()).preemptable
-        || allotments.steps(leaf.used()) <= guarantee * (1 + preemption.deadZone()) + Allotments.SLACK;
+        || allotments.steps(leaf.used())
+            <= guarantee * (1 + preemption.deadZone()) + Allotments.SLACK;
   }
 
   private void share(QueueDemand queue, double amount) {
@@ -73,8 +75,11 @@ final class Entitlements {
     }
     List<? extends QueueDemand> children = queue.children();
     double[] guarantees =
-        children.stream().mapToDouble(child -> allotments.guaranteed[child.index()][resource]).toArray();
-    double[] unguaranteed = Arrays.stream(guarantees).map(guarantee -> guarantee > 0 ? 0 : 1).toArray();
+        children.stream()
+            .mapToDouble(child -> allotments.guaranteed[child.index()][resource])
+            .toArray();
+    double[] unguaranteed =
+        Arrays.stream(guarantees).map(guarantee -> guarantee > 0 ? 0 : 1).toArray();
     double[] shares = pick(children, untouchable);
     for (double[] caps : List.of(pick(children, wanted), pick(children, usable))) {
       shares = WaterFill.share(amount, guarantees, shares, caps);

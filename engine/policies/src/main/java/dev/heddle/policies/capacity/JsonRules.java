@@ -1,27 +1,36 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.heddle.spi.InvalidSettingException;
-import dev.heddle.policies.Values;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.heddle.policies.Values;
 import dev.heddle.policies.capacity.MappingRule.Action;
 import dev.heddle.policies.capacity.MappingRule.Subject;
+import dev.heddle.spi.InvalidSettingException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
 /** Reads mapping rules from JSON, given in a key or in a file. */
 final class JsonRules {
   private static final String INLINE = "mapping-rule-json";
   private static final String FILE = "mapping-rule-json-file";
   private static final int MAX_BYTES = 16 << 20;
   private static final Set<String> FIELDS =
-      Set.of("type", "matches", "policy", "parentQueue", "fallbackResult", "create", "value", "customPlacement");
+      Set.of(
+          "type",
+          "matches",
+          "policy",
+          "parentQueue",
+          "fallbackResult",
+          "create",
+          "value",
+          "customPlacement");
 
   private final String key;
   private final JsonNode rule;
@@ -47,7 +56,8 @@ final class JsonRules {
       rules.addAll(source.attempt(() -> List.of(reader.rule()), List.of()));
       for (Map.Entry<String, JsonNode> field : rule.properties()) {
         if (!FIELDS.contains(field.getKey())) {
-          keys.warn(property, "rule " + number + "'s " + Values.quote(field.getKey()) + " has no effect");
+          keys.warn(
+              property, "rule " + number + "'s " + Values.quote(field.getKey()) + " has no effect");
         }
       }
     }
@@ -63,7 +73,8 @@ final class JsonRules {
       } else {
         Optional<Path> file = keys.source().settings.file(text).filter(Files::isRegularFile);
         if (file.isEmpty() || Files.size(file.get()) > MAX_BYTES) {
-          keys.refuse(property, Values.quote(text) + " must be a file of at most 16 MiB that exists");
+          keys.refuse(
+              property, Values.quote(text) + " must be a file of at most 16 MiB that exists");
           return List.of();
         }
         document = new ObjectMapper().readTree(Files.readAllBytes(file.get()));
@@ -112,7 +123,8 @@ final class JsonRules {
           case "primaryGroupUser" -> below + "%primary_group.%user";
           case "secondaryGroupUser" -> below + "%secondary_group.%user";
           case "applicationName" -> below + "%application";
-          default -> throw wrong("policy", "one such as specified, user, primaryGroup, custom or reject");
+          default ->
+              throw wrong("policy", "one such as specified, user, primaryGroup, custom or reject");
         };
     Action action =
         switch (policy) {
@@ -135,6 +147,13 @@ final class JsonRules {
   private InvalidSettingException wrong(String field, String choices) {
     return new InvalidSettingException(
         key,
-        "rule " + number + "'s " + field + " is " + Values.quote(rule.path(field).asText()) + ", and must be " + choices);
+        "rule "
+            + number
+            + "'s "
+            + field
+            + " is "
+            + Values.quote(rule.path(field).asText())
+            + ", and must be "
+            + choices);
   }
 }

@@ -1,10 +1,11 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.OptionalDouble;
-import java.util.Arrays;
 import dev.heddle.policies.AccessList;
 import dev.heddle.policies.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalDouble;
+
 /**
  * One queue's keys. A wrong value is noted in the source and read as if it were not set.
  *

@@ -1,17 +1,18 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Objects;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Arrays;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.QueueSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The tree as the scheduler last saw it, in which every queue has its index. */
 final class Layout {
   final QueueSpec root;
@@ -28,7 +29,8 @@ final class Layout {
   }
 
   private static Stream<String> labels(Queue queue) {
-    return Stream.concat(queue.claims.keySet().stream(), queue.children.stream().flatMap(Layout::labels));
+    return Stream.concat(
+        queue.claims.keySet().stream(), queue.children.stream().flatMap(Layout::labels));
   }
 
   /** The shares are by label, and NaN where they depend on the cluster's size. */
@@ -43,7 +45,8 @@ final class Layout {
             .maxRunningApplications(queue.runningApplications.limit())
             .labels(queue.labels)
             .defaultLabel(queue.defaultLabel);
-    queue.largestContainer.forEach((resource, size) -> spec.largestContainer(resource, (long) size.value()));
+    queue.largestContainer.forEach(
+        (resource, size) -> spec.largestContainer(resource, (long) size.value()));
     if (!shares.apply("").isNaN()) {
       spec.guaranteedShare(shares.apply(""));
     }

@@ -1,6 +1,5 @@
 package dev.heddle.policies.capacity;
 
-
 /** The settings that only a leaf has. None is inherited from a parent. */
 final class LeafRules {
   final Dial masterShare;

@@ -1,9 +1,10 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.ArrayList;
-import dev.heddle.spi.policy.Submission;
 import dev.heddle.policies.Values;
+import dev.heddle.spi.policy.Submission;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * One rule for placing submissions, from either of Hadoop's two notations.
  *
@@ -12,7 +13,13 @@ import dev.heddle.policies.Values;
  * @param otherwise what to do if the target is not, and cannot become, a leaf
  */
 record MappingRule(
-    String key, Subject subject, String matches, Action action, String target, boolean create, Action otherwise) {
+    String key,
+    Subject subject,
+    String matches,
+    Action action,
+    String target,
+    boolean create,
+    Action otherwise) {
   enum Subject {
     USER,
     GROUP,
@@ -34,19 +41,21 @@ record MappingRule(
     for (String item : keys.list(property)) {
       String[] parts = item.split("\\s*:\\s*", -1);
       if (parts.length != 3 || !parts[0].matches("[ug]") || List.of(parts).contains("")) {
-        keys.refuse(property, Values.quote(item) + " must be u:<user>:<queue> or g:<group>:<queue>");
+        keys.refuse(
+            property, Values.quote(item) + " must be u:<user>:<queue> or g:<group>:<queue>");
       } else {
         Subject subject = parts[0].equals("u") ? Subject.USER : Subject.GROUP;
         rules.add(legacy(keys.key(property), subject, parts[1], parts[2]));
       }
     }
-    property = "queue-mappings.app-name";
-    for (String item : keys.list(property)) {
+    Keys placement = new Keys(keys.source(), List.of("yarn.scheduler.queue-placement-rules."));
+    property = "app-name";
+    for (String item : placement.list(property)) {
       String[] parts = item.split("\\s*:\\s*", -1);
       if (parts.length != 2 || List.of(parts).contains("")) {
-        keys.refuse(property, Values.quote(item) + " must be <application name>:<queue>");
+        placement.refuse(property, Values.quote(item) + " must be <application name>:<queue>");
       } else {
-        rules.add(legacy(keys.key(property), Subject.APPLICATION, parts[0], parts[1]));
+        rules.add(legacy(placement.key(property), Subject.APPLICATION, parts[0], parts[1]));
       }
     }
     return rules;
@@ -54,7 +63,8 @@ record MappingRule(
 
   private static MappingRule legacy(String key, Subject subject, String matches, String target) {
     boolean all = matches.equals("%user") || matches.equals("%application");
-    return new MappingRule(key, subject, all ? "*" : matches, Action.PLACE, target, true, Action.PLACE_DEFAULT);
+    return new MappingRule(
+        key, subject, all ? "*" : matches, Action.PLACE, target, true, Action.PLACE_DEFAULT);
   }
 
   boolean appliesTo(Submission submission) {

@@ -1,10 +1,11 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import dev.heddle.spi.policy.RejectedException;
-import dev.heddle.spi.policy.Submission;
 import dev.heddle.policies.Values;
 import dev.heddle.policies.capacity.MappingRule.Action;
+import dev.heddle.spi.policy.RejectedException;
+import dev.heddle.spi.policy.Submission;
+import java.util.List;
+
 /** Chooses the leaf for a submission. */
 final class Mappings {
   static final String FORMAT = "mapping-rule-format";
@@ -59,7 +60,12 @@ final class Mappings {
         return tree.leaf(fallback, false);
       } else if (action == Action.REJECT) {
         throw new RejectedException(
-            "rule " + (rules.indexOf(rule) + 1) + " of " + rule.key() + " turns this submission away" + reason);
+            "rule "
+                + (rules.indexOf(rule) + 1)
+                + " of "
+                + rule.key()
+                + " turns this submission away"
+                + reason);
       }
     }
     return tree.leaf(named, true);
@@ -75,9 +81,14 @@ final class Mappings {
                 case "%user" -> asName(submission.user());
                 case "%primary_group" -> groups.isEmpty() ? "" : groups.get(0);
                 case "%secondary_group" ->
-                    groups.stream().skip(1).filter(group -> tree.find(above + group) != null).findFirst().orElse("");
+                    groups.stream()
+                        .skip(1)
+                        .filter(group -> tree.find(above + group) != null)
+                        .findFirst()
+                        .orElse("");
                 case "%application" -> submission.name();
-                case "%specified" -> submission.queue().filter(name -> !name.equals(DEFAULT)).orElse("");
+                case "%specified" ->
+                    submission.queue().filter(name -> !name.equals(DEFAULT)).orElse("");
                 case "%default" -> fallback;
                 default -> part;
               })

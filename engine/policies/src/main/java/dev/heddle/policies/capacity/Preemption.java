@@ -1,8 +1,9 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.time.Duration;
 import dev.heddle.policies.Values;
+import java.time.Duration;
+import java.util.List;
+
 /**
  * The preemption settings.
  *
@@ -32,7 +33,8 @@ record Preemption(
     return new Preemption(
         monitor.flag("enable", false) && listed && !observes,
         Duration.ofMillis((long) keys.number("monitoring_interval", 0, MAX_MILLIS, 3_000).value()),
-        Duration.ofMillis((long) keys.number("max_wait_before_kill", 0, MAX_MILLIS, 15_000).value()),
+        Duration.ofMillis(
+            (long) keys.number("max_wait_before_kill", 0, MAX_MILLIS, 15_000).value()),
         keys.number("max_ignored_over_capacity", 0, 1_000_000, 0.1).value(),
         keys.flag("preemption-to-balance-queue-after-satisfied.enabled", false));
   }

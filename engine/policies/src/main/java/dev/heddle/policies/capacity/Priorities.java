@@ -1,16 +1,17 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Comparator;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import dev.heddle.spi.policy.Caller;
 import dev.heddle.policies.AccessList;
 import dev.heddle.policies.Values;
+import dev.heddle.spi.policy.Caller;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** The priorities that applications get in one leaf. */
 final class Priorities {
   static final String HIGHEST = "yarn.cluster.max-application-priority";

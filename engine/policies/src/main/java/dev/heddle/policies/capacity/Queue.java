@@ -1,19 +1,20 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
+import dev.heddle.policies.AccessList;
+import dev.heddle.policies.Values;
 import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Access;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.Caller;
 import dev.heddle.spi.policy.QueueSpec;
-import dev.heddle.policies.AccessList;
-import dev.heddle.policies.Values;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** One queue's settings, with what it inherits, and its place in the tree. */
 final class Queue {
   static final String MASTER_SHARE = "maximum-am-resource-percent";
@@ -87,13 +88,26 @@ final class Queue {
     defaultLabel = defaultLabel(keys, parent, labels);
     largestContainer = largestContainer(keys, parent);
     userWeights = userWeights(keys, parent);
-    unlabelled = claim(keys, "", unsetGuarantee, leaf == null ? defaults.masterShare : leaf.masterShare, parent == null, leaf != null);
+    unlabelled =
+        claim(
+            keys,
+            "",
+            unsetGuarantee,
+            leaf == null ? defaults.masterShare : leaf.masterShare,
+            parent == null,
+            leaf != null);
     claims.put("", unlabelled);
     for (String property : List.of("capacity", "maximum-capacity", MASTER_SHARE)) {
       for (String label : keys.namesBetween(LABELS + ".", "." + property)) {
         claims.put(
             label,
-            claim(keys, labelPrefix(label), Capacity.NOTHING, unlabelled.masterShare, parent == null, leaf != null));
+            claim(
+                keys,
+                labelPrefix(label),
+                Capacity.NOTHING,
+                unlabelled.masterShare,
+                parent == null,
+                leaf != null));
       }
     }
   }
@@ -155,7 +169,8 @@ final class Queue {
     String order =
         switch (text.substring(text.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
           case "" -> "";
-          case "fifo", "fifoorderingpolicy", "fifo-for-pending-apps", "fifo-with-partitions" -> "fifo";
+          case "fifo", "fifoorderingpolicy", "fifo-for-pending-apps", "fifo-with-partitions" ->
+              "fifo";
           case "fair", "fairorderingpolicy" -> "fair";
           case "utilization" -> "utilization";
           case "priority-utilization" -> "priority-utilization";
@@ -171,7 +186,9 @@ final class Queue {
     keys.warn(
         ORDER,
         order
-            + (leaf ? " orders queues, and this is a leaf" : " orders applications, and this is a parent")
+            + (leaf
+                ? " orders queues, and this is a leaf"
+                : " orders applications, and this is a parent")
             + ", so it has no effect; Hadoop 3.4 refuses it");
     return "";
   }

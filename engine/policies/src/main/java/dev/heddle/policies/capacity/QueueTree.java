@@ -1,17 +1,18 @@
 package dev.heddle.policies.capacity;
 
+import dev.heddle.policies.Values;
+import dev.heddle.spi.InvalidSettingException;
+import dev.heddle.spi.policy.RejectedException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import dev.heddle.spi.InvalidSettingException;
-import dev.heddle.spi.policy.RejectedException;
-import dev.heddle.policies.Values;
+
 /** The queues that the file lists, and those created since. */
 final class QueueTree {
   static final int MAX_DEPTH = 64;
@@ -23,7 +24,14 @@ final class QueueTree {
 
   /** First words of a queue's own keys that have a dot in them, and so look like a child's. */
   private static final Set<String> NOT_CHILDREN =
-      Set.of(Queue.LABELS, "auto-queue-creation-v2", "auto-create-child-queue", "leaf-queue-template", "user-settings", "ordering-policy", "*");
+      Set.of(
+          Queue.LABELS,
+          "auto-queue-creation-v2",
+          "auto-create-child-queue",
+          "leaf-queue-template",
+          "user-settings",
+          "ordering-policy",
+          "*");
 
   final Queue root;
   private final Source source;
@@ -71,7 +79,8 @@ final class QueueTree {
   private List<String> childNames(Keys keys, int depth) {
     List<String> names = keys.list("queues");
     if (!names.isEmpty() && (depth == MAX_DEPTH || size() + names.size() > MAX_QUEUES)) {
-      keys.refuse("queues", "the limit is " + MAX_QUEUES + " queues, nested " + MAX_DEPTH + " deep");
+      keys.refuse(
+          "queues", "the limit is " + MAX_QUEUES + " queues, nested " + MAX_DEPTH + " deep");
       return List.of();
     }
     for (String name : names) {
@@ -157,7 +166,10 @@ final class QueueTree {
       List<Queue> named = byName.getOrDefault(name, List.of());
       throw new RejectedException(
           named.isEmpty()
-              ? "there is no queue named " + Values.quote(name) + "; the leaf queues are " + some(leaves())
+              ? "there is no queue named "
+                  + Values.quote(name)
+                  + "; the leaf queues are "
+                  + some(leaves())
               : Values.quote(name) + " could be any of " + some(named) + ": give the full path");
     }
     if (queue.leaf == null) {
@@ -172,7 +184,11 @@ final class QueueTree {
 
   private static String some(List<Queue> queues) {
     int shown = 10;
-    return queues.stream().map(queue -> queue.path).sorted().limit(shown).collect(Collectors.joining(", "))
+    return queues.stream()
+            .map(queue -> queue.path)
+            .sorted()
+            .limit(shown)
+            .collect(Collectors.joining(", "))
         + (queues.size() > shown ? " and " + (queues.size() - shown) + " more" : "");
   }
 
@@ -204,7 +220,13 @@ final class QueueTree {
     }
     if (parent.children.size() >= most.limit()) {
       throw new RejectedException(
-          refusal + parent.path + " has the " + most.limit() + " queues that " + most.key() + " allows");
+          refusal
+              + parent.path
+              + " has the "
+              + most.limit()
+              + " queues that "
+              + most.key()
+              + " allows");
     }
     if (parent.creation.strict() && !CapacityChecks.hasRoom(parent, child)) {
       throw new RejectedException(refusal + "the capacity of " + parent.path + " is all given out");

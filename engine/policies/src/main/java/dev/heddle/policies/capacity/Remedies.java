@@ -1,12 +1,13 @@
 package dev.heddle.policies.capacity;
 
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import dev.heddle.spi.policy.Amounts;
+import dev.heddle.spi.policy.Limit;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import dev.heddle.spi.policy.Amounts;
-import dev.heddle.spi.policy.Limit;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
 /** For each limit, the sentence that names the setting, its value and a value that would do. */
 final class Remedies {
   private static final MathContext TWO_DIGITS_UP = new MathContext(2, RoundingMode.CEILING);
@@ -21,7 +22,13 @@ final class Remedies {
   private final String user;
   private final Amounts needed;
 
-  Remedies(Allotments allotments, Defaults defaults, Sizes sizes, int index, String user, Amounts needed) {
+  Remedies(
+      Allotments allotments,
+      Defaults defaults,
+      Sizes sizes,
+      int index,
+      String user,
+      Amounts needed) {
     this.allotments = allotments;
     this.defaults = defaults;
     this.sizes = sizes;
@@ -42,9 +49,13 @@ final class Remedies {
       case USER_MASTERS -> leaf == null ? "" : userMasters(leaf);
       case RUNNING_APPLICATIONS -> raise(queue.runningApplications, count);
       case USER_RUNNING_APPLICATIONS -> raise(defaults.runningApplications(user), count);
-      case APPLICATIONS -> leaf == null ? raise(defaults.clusterApplications, count) : applications(leaf, count);
+      case APPLICATIONS ->
+          leaf == null ? raise(defaults.clusterApplications, count) : applications(leaf, count);
       case USER_APPLICATIONS ->
-          leaf == null ? "" : applications(leaf, Math.ceil(count / Math.max(leaf.userPartOfApplications(), 1e-4)));
+          leaf == null
+              ? ""
+              : applications(
+                  leaf, Math.ceil(count / Math.max(leaf.userPartOfApplications(), 1e-4)));
       case CONTAINER_SIZE -> containerSize();
     };
   }
@@ -62,14 +73,18 @@ final class Remedies {
       return limited.parent == null ? MORE_NODES : ceiling(limited.parent);
     }
     if (maximum.named().isEmpty()) {
-      return raise(maximum.key(), maximum.text(), Dial.format(Math.ceil(ofParent * 100 - Allotments.SLACK)));
+      return raise(
+          maximum.key(), maximum.text(), Dial.format(Math.ceil(ofParent * 100 - Allotments.SLACK)));
     }
     String amounts =
         maximum.named().keySet().stream()
             .sorted()
             .filter(resource -> resource < own.length)
-            .map(resource ->
-                (resource == Amounts.MEMORY ? "memory" : sizes.name(resource)) + "=" + Math.max(needed.get(resource), (long) own[resource]))
+            .map(
+                resource ->
+                    (resource == Amounts.MEMORY ? "memory" : sizes.name(resource))
+                        + "="
+                        + Math.max(needed.get(resource), (long) own[resource]))
             .collect(Collectors.joining(",", "[", "]"));
     return raise(maximum.key(), maximum.text(), amounts);
   }
@@ -101,7 +116,9 @@ final class Remedies {
     double share = timesOver(allotments.guaranteed[index]);
     if (share / part > 1 && Double.isFinite(share / part) && claim.masterShare().value() > 0) {
       if (leaf.userFactor.value() > 0 && leaf.userPercent.value() > 0) {
-        return raise(leaf.userFactor, roundUp(leaf.userFactor.value() * share / part / claim.masterShare().value()));
+        return raise(
+            leaf.userFactor,
+            roundUp(leaf.userFactor.value() * share / part / claim.masterShare().value()));
       }
     }
     return masters(Math.min(1, part));
@@ -113,29 +130,47 @@ final class Remedies {
       return raise(claim.masterShare(), roundUp(share));
     }
     Capacity guarantee = claim.guarantee();
-    String dial = claim.masterShare().key() + " (now " + Dial.format(claim.masterShare().value()) + ")";
+    String dial =
+        claim.masterShare().key() + " (now " + Dial.format(claim.masterShare().value()) + ")";
     return timesOver(allotments.guaranteed[0]) > 1
         ? "No value of " + dial + " allows that much: add nodes."
-        : "No value of " + dial + " is sure to allow that much: raise " + guarantee.key() + " from " + guarantee.text() + " too.";
+        : "No value of "
+            + dial
+            + " is sure to allow that much: raise "
+            + guarantee.key()
+            + " from "
+            + guarantee.text()
+            + " too.";
   }
 
   private String applications(LeafRules leaf, double count) {
     return leaf.applications.value() >= 0
         ? raise(leaf.applications, count)
-        : "Set " + leaf.applications.key() + " to " + Dial.format(count)
-            + "; unset, it is the queue's part of " + defaults.clusterApplications.key() + ".";
+        : "Set "
+            + leaf.applications.key()
+            + " to "
+            + Dial.format(count)
+            + "; unset, it is the queue's part of "
+            + defaults.clusterApplications.key()
+            + ".";
   }
 
   private String containerSize() {
-    return new TreeMap<>(queue.largestContainer).entrySet().stream()
-        .filter(size -> size.getKey() < needed.size())
-        .filter(size -> (double) needed.get(size.getKey()) > size.getValue().value())
-        .map(size -> {
-          Dial dial = size.getValue();
-          String resource = dial.key().endsWith("allocation") ? sizes.name(size.getKey()) + " in " : "";
-          return raise(resource + dial.key(), Dial.format(dial.value()), Long.toString(needed.get(size.getKey())));
-        })
-        .collect(Collectors.joining(" "));
+    return new TreeMap<>(queue.largestContainer)
+        .entrySet().stream()
+            .filter(size -> size.getKey() < needed.size())
+            .filter(size -> (double) needed.get(size.getKey()) > size.getValue().value())
+            .map(
+                size -> {
+                  Dial dial = size.getValue();
+                  String resource =
+                      dial.key().endsWith("allocation") ? sizes.name(size.getKey()) + " in " : "";
+                  return raise(
+                      resource + dial.key(),
+                      Dial.format(dial.value()),
+                      Long.toString(needed.get(size.getKey())));
+                })
+            .collect(Collectors.joining(" "));
   }
 
   /** How many times these amounts it takes to cover what is needed. */

@@ -1,8 +1,9 @@
 package dev.heddle.policies.capacity;
 
-import java.util.List;
 import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Amounts;
+import java.util.List;
+
 /** Which resources count, and the smallest container in each. */
 record Sizes(List<PluginSettings.Resource> resources, boolean countsVcores) {
   boolean counts(int resource) {

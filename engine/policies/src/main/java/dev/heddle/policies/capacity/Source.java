@@ -1,14 +1,15 @@
 package dev.heddle.policies.capacity;
 
+import dev.heddle.spi.InvalidSettingException;
+import dev.heddle.spi.PluginSettings;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.NavigableSet;
-import java.util.LinkedHashMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import dev.heddle.spi.PluginSettings;
-import dev.heddle.spi.InvalidSettingException;
+
 /** The settings, and the mistakes found in them so far. Reading goes on past a mistake. */
 final class Source {
   static final String PREFIX = "yarn.scheduler.capacity.";
