@@ -92,6 +92,11 @@ final class Workload {
   /** The queue tree in the capacity scheduler's keys, which Heddle reads too. */
   Map<String, String> capacitySettings() {
     Map<String, String> settings = new LinkedHashMap<>();
+    settings.put(
+        "yarn.scheduler.capacity.resource-calculator",
+        "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
+    settings.put("yarn.scheduler.capacity.maximum-applications", String.valueOf(Integer.MAX_VALUE));
+    settings.put("yarn.scheduler.capacity.user-limit-factor", "-1");
     describe(root, settings);
     return settings;
   }

@@ -97,7 +97,8 @@ class LoadedPolicyTest {
   void mistakesNameTheirPlace() throws IOException {
     install("mine");
     assertThatThrownBy(() -> LoadedPolicy.from(select("yours", "fine")))
-        .hasMessageContainingAll("yarn-site.xml:2:", "\"yours\"; those present are capacity, fair, fifo, mine");
+        .hasMessageContainingAll(
+            "yarn-site.xml:2:", "\"yours\"; those present are capacity, fair, fifo, mine");
     assertThatThrownBy(() -> LoadedPolicy.from(select("mine", "wrong")))
         .hasMessageEndingWith("yarn-site.xml:3: mine.mode: is wrong");
     assertThatThrownBy(() -> LoadedPolicy.from(select("mine", "crash")))
