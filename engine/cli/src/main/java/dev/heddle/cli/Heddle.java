@@ -58,6 +58,7 @@ public final class Heddle {
     commands.put("dev", DevCommand.class);
     commands.put("rm", DaemonCommand.ResourceManagerCommand.class);
     commands.put("nm", DaemonCommand.NodeManagerCommand.class);
+    commands.put("config", ConfigCommand.class);
     commands.put("replay", ReplayCommand.class);
     CommandLine line = new CommandLine(this);
     // Reading a command's annotations takes time, so only the one that is named is added.

@@ -93,6 +93,8 @@ class ReplayTest {
     Config.defaults()
         .with(
             Map.of(
+                "yarn.scheduler.capacity.resource-calculator",
+                "DominantResourceCalculator",
                 root + "queues",
                 "a,b",
                 root + "a.capacity",

@@ -54,7 +54,7 @@ final class CapacityChecks {
             + "'s queues"
             + (label.isEmpty() ? "" : " for the label " + label);
     Capacity own = parent.claim(label).guarantee();
-    Capacity.Part ownPart = own.of(Amounts.MEMORY);
+    Capacity.Part ownPart = parent.parent == null ? Capacity.EVERYTHING : own.of(Amounts.MEMORY);
     double percent = Capacity.sum(shares, Amounts.MEMORY, Kind.PERCENT);
     long otherKinds =
         Stream.of(Kind.WEIGHT, Kind.ABSOLUTE)
