@@ -9,7 +9,7 @@ public enum Contender {
   HADOOP_FAIR;
 
   /** Hadoop 3.4 calls {@code Subject.getSubject}, which later JDKs refuse. */
-  static final int LAST_JDK_FOR_HADOOP = 22;
+  public static final int LAST_JDK_FOR_HADOOP = 22;
 
   Cluster start(Workload workload, boolean signed) throws IOException {
     Cluster cluster =

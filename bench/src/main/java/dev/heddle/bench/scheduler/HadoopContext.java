@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
  * As little of Hadoop's ResourceManager as its schedulers run in. It has no RPC, state store or
  * state machines for nodes and applications, so the peer is spared all their work.
  */
-final class HadoopContext extends RMContextImpl {
-  HadoopContext(YarnConfiguration conf, ResourceScheduler scheduler, boolean signed) {
+public final class HadoopContext extends RMContextImpl {
+  public HadoopContext(YarnConfiguration conf, ResourceScheduler scheduler, boolean signed) {
     this(
         conf,
         scheduler,
@@ -77,7 +77,7 @@ final class HadoopContext extends RMContextImpl {
   }
 
   /** Records an application with an unmanaged master, for the scheduler to look up. */
-  ApplicationSubmissionContext register(ApplicationAttemptId id, String queue, String user) {
+  public ApplicationSubmissionContext register(ApplicationAttemptId id, String queue, String user) {
     var submission =
         ApplicationSubmissionContext.newInstance(
             id.getApplicationId(),
