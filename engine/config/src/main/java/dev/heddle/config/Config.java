@@ -315,6 +315,9 @@ public final class Config {
         return setting.defaultValue;
       }
     }
-    return value;
+    // Hadoop's launcher defines these, and files written for it rely on that.
+    return key.equals("yarn.log.dir") || key.equals("hadoop.log.dir")
+        ? "${hadoop.tmp.dir}/logs"
+        : value;
   }
 }

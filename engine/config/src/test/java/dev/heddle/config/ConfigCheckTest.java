@@ -139,6 +139,14 @@ class ConfigCheckTest {
   }
 
   @Test
+  void theLogFolderOfHadoopsLauncherHasAValue() throws IOException {
+    write(
+        "yarn-site.xml", "hadoop.tmp.dir=/data", "yarn.nodemanager.log-dirs=${yarn.log.dir}/user");
+    assertThat(Config.load(folder, Map.of()).get(NodeSettings.LOG_DIRS))
+        .containsExactly(Path.of("/data/logs/user"));
+  }
+
+  @Test
   void findsContradictionsAcrossFiles() throws IOException {
     write(
         "yarn-site.xml",
