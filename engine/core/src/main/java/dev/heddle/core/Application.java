@@ -26,6 +26,8 @@ final class Application {
   @SuppressWarnings("NullAway.Init") // Set as it joins its first queue.
   Claim home;
 
+  int homePartition;
+
   /** All its claims. */
   final List<Claim> claims = new ArrayList<>(1);
 
@@ -77,8 +79,12 @@ final class Application {
     this.priority = priority;
   }
 
+  boolean hasContainers() {
+    return containers != NONE;
+  }
+
   @Nullable Claim findClaim(int partition) {
-    if (home.partition.index == partition) {
+    if (homePartition == partition) {
       return home;
     }
     for (int i = 1; i < claims.size(); i++) {

@@ -200,11 +200,13 @@ final class Asks {
     table.standing(ask, standing);
     if (old == CONTENDING) {
       claim.children.clear(table.slot(ask));
+      claim.contending--;
     } else if (old == STUCK) {
       stuck.remove(ask);
     }
     if (standing == CONTENDING) {
       tree.contend(claim, ask);
+      claim.contending++;
     } else if (standing == STUCK) {
       stuck.add(ask);
     }

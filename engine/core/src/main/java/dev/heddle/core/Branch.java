@@ -22,7 +22,15 @@ abstract sealed class Branch extends Entry permits QueueShare, UserShare {
 
   final void disown(Entry child) {
     children.remove(child.slot);
+    child.shown = false;
     bySlot[child.slot] = null;
+  }
+
+  final void hide(Entry child) {
+    if (child.shown) {
+      child.shown = false;
+      children.clear(child.slot);
+    }
   }
 
   final Entry child(int slot) {

@@ -9,6 +9,9 @@ final class Claim extends Entry implements ApplicationView {
   final Partition partition;
   UserShare user;
 
+  /** How many of its asks are in the tree. */
+  int contending;
+
   Claim(Application application, UserShare user, Steps steps) {
     super(user.size(), steps);
     this.application = application;

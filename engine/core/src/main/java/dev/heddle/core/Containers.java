@@ -87,6 +87,7 @@ final class Containers {
     int hostPlace = named ? state.places.findWanting(ask, nodes.host(node)) : NONE;
     int rackPlace = named ? state.places.findWanting(ask, nodes.rack(node)) : NONE;
     if (master) {
+      nodes.addHeldByMasters(node, table.size(container), 1);
       state.attempts.masterPlaced(application, node);
     } else {
       masters.granted(application, container, ask, hostPlace, rackPlace);
@@ -125,15 +126,17 @@ final class Containers {
   }
 
   /** Ends the container at this index among its node's {@link Residents}. */
-  void complete(int node, int index, int exitStatus, String diagnostics) {
+  void complete(Application application, int node, int index, int exitStatus, String diagnostics) {
     int container = residents.get(node, index);
-    Application application = state.applicationOfContainer(container);
     interrupt(application, container);
     if (table.leaving(container)) {
       markLeaving(container, false);
       state.reservations.victimGone(node, container);
     }
     residents.remove(node, index);
+    if (table.isMaster(container)) {
+      nodes.addHeldByMasters(node, table.size(container), -1);
+    }
     application.containers = table.applicationLinks.remove(application.containers, container);
     if (application.containersByKey != null) {
       application.containersByKey.remove(table.key(container));

@@ -45,11 +45,11 @@ final class DemandTree {
   /** Brings the ranks and masks from a claim to the root up to date. */
   void publish(Claim claim) {
     UserShare user = claim.user;
-    if (claim.children.union(mask, shapes.words())) {
+    if (claim.contending > 0 && claim.children.union(mask, shapes.words())) {
       advice.rank(claim);
       show(claim, user);
     } else {
-      user.children.clear(claim.slot);
+      user.hide(claim);
     }
     publish(user);
   }
@@ -70,7 +70,7 @@ final class DemandTree {
         showUser(freed);
       }
     } else {
-      leaf.children.clear(user.slot);
+      leaf.hide(user);
     }
     publish(leaf);
   }
@@ -81,7 +81,7 @@ final class DemandTree {
         advice.rank(queue);
         show(queue, parent);
       } else {
-        parent.children.clear(queue.slot);
+        parent.hide(queue);
       }
     }
   }
@@ -213,14 +213,14 @@ final class DemandTree {
   private void showUser(UserShare user) {
     QueueShare leaf = user.leaf;
     if (!user.children.union(mask, shapes.words())) {
-      leaf.children.clear(user.slot);
+      leaf.hide(user);
       return;
     }
     user.load = loadOf(user);
     if (user.load > leaf.userLimit) {
       user.blocked = true;
       leaf.blockedUsers.add(user);
-      leaf.children.clear(user.slot);
+      leaf.hide(user);
       return;
     }
     // A leaf's only user has no one to be ranked against.
@@ -236,6 +236,7 @@ final class DemandTree {
   }
 
   private void show(Entry entry, Branch parent) {
+    entry.shown = true;
     parent.children.set(entry.slot, advice.major, advice.minor, mask, 0, shapes.words());
   }
 

@@ -9,6 +9,9 @@ abstract sealed class Entry extends Vector permits Branch, Claim {
   /** Its slot among its parent's children. */
   int slot;
 
+  /** Whether it is in contention there. Knowing that here spares a look at the parent. */
+  boolean shown;
+
   Entry(int types, Steps steps) {
     super(new long[types]);
     this.children = new Tournament(steps);

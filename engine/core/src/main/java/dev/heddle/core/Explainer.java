@@ -210,11 +210,18 @@ final class Explainer {
       return null;
     }
     Partition partition = state.claimOfAsk(ask).partition;
-    long places = state.gangs.placesWhenEmpty(ask);
+    long places = state.gangs.places(ask, false);
     if (places < asks.count(ask)) {
       return new Explanation(
           Cause.UNSATISFIABLE,
           "The nodes in service could hold only %d of them at once. Ask for fewer, or add nodes."
+              .formatted(places));
+    }
+    places = state.gangs.places(ask, true);
+    if (places < asks.count(ask)) {
+      return new Explanation(
+          Cause.GANG,
+          "Beside the masters that run now, the nodes could hold only %d of them at once. Ask for fewer, or wait for other applications to end."
               .formatted(places));
     }
     if (partition.gatherer == ask) {

@@ -92,7 +92,7 @@ final class Gangs {
               && !state.tree.allows(state.claimOfAsk(ask), state.sizeOfAsk(ask));
       if (state.timers.now() >= partition.gatheringEnds) {
         standBack(partition);
-      } else if (limited) {
+      } else if (limited || !couldFit(ask)) {
         giveUp(partition);
       } else {
         state.planner.wakeAt(partition.gatheringEnds);
@@ -107,7 +107,9 @@ final class Gangs {
     if (ask != NONE) {
       giveUp(partition);
       table.deadline(ask, state.timers.after(holding.gangMillis() / STAND_BACK_DIVISOR));
-      state.planner.wakeAt(table.deadline(ask));
+      // Asks that are not gangs get the room first, or two gangs could pass it back and forth.
+      partition.nextGathering = state.timers.after(Planner.TICK_MILLIS);
+      state.planner.wakeAt(partition.nextGathering);
     }
   }
 
@@ -152,33 +154,34 @@ final class Gangs {
     }
   }
 
-  /** Whether the nodes and the ceilings would hold the whole gang if nothing else ran. */
-  boolean couldEverFit(int ask) {
+  /** How many members the nodes could hold if no worker ran, counting no further than need be. */
+  long places(int ask, boolean besideMasters) {
+    Claim claim = state.claimOfAsk(ask);
     long[] size = state.sizeOfAsk(ask);
-    Claim claim = state.claimOfAsk(ask);
-    long[] whole = Vector.sum(new long[size.length], size, table.count(ask));
-    for (QueueShare queue = claim.user.leaf; queue != null; queue = queue.parent) {
-      if (queue.ceiling != null && !Vector.within(whole, queue.ceiling, state.advice.counted)) {
-        return false;
-      }
-    }
-    return placesWhenEmpty(ask) >= table.count(ask);
-  }
-
-  /**
-   * How many members the nodes could hold if nothing else ran, counting no further than need be.
-   */
-  long placesWhenEmpty(int ask) {
-    Claim claim = state.claimOfAsk(ask);
     long places = 0;
     for (int node = 0; node < state.nodeTable.extent() && places < table.count(ask); node++) {
       if (state.nodeTable.takesWork(node)
           && claim.partition.reaches(state.partitions.ofNode(node))
           && !state.exclusions.excludes(claim.application, node)) {
-        places += state.room.countWhenEmpty(node, state.sizeOfAsk(ask));
+        places +=
+            besideMasters
+                ? state.room.countBesideMasters(node, size)
+                : state.room.countWhenEmpty(node, size);
       }
     }
     return places;
+  }
+
+  /** Whether the nodes and the ceilings would hold the whole gang once the workers had ended. */
+  private boolean couldFit(int ask) {
+    QueueShare leaf = state.claimOfAsk(ask).user.leaf;
+    long[] whole = Vector.sum(leaf.masters.amounts, state.sizeOfAsk(ask), table.count(ask));
+    for (QueueShare queue = leaf; queue != null; queue = queue.parent) {
+      if (queue.ceiling != null && !Vector.within(whole, queue.ceiling, state.advice.counted)) {
+        return false;
+      }
+    }
+    return places(ask, true) >= table.count(ask);
   }
 
   /** Pledges members until the gang is whole or cannot go on. Returns false if a limit stops it. */
@@ -243,7 +246,8 @@ final class Gangs {
   private boolean mayGather(int ask) {
     return partitionOf(ask).gatherer == NONE
         && state.timers.now() >= table.deadline(ask)
-        && couldEverFit(ask);
+        && state.timers.now() >= partitionOf(ask).nextGathering
+        && couldFit(ask);
   }
 
   /** A quick test, by the totals, that spares most hopeless trials. */

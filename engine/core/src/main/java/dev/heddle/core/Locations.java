@@ -37,15 +37,21 @@ final class Locations {
   Location retain(String name) {
     Location location = byName.get(name);
     if (location == null) {
-      if (freeIds.isEmpty()) {
-        freeIds.pushInt(byId.size());
-        byId.add(null);
-      }
-      location = new Location(freeIds.popInt(), name);
-      byId.set(location.id, location);
-      byName.put(name, location);
+      location = add(name);
     }
     location.users++;
+    return location;
+  }
+
+  /** Makes a location that nothing uses yet. */
+  Location add(String name) {
+    if (freeIds.isEmpty()) {
+      freeIds.pushInt(byId.size());
+      byId.add(null);
+    }
+    Location location = new Location(freeIds.popInt(), name);
+    byId.set(location.id, location);
+    byName.put(name, location);
     return location;
   }
 

@@ -40,6 +40,7 @@ final class Memberships {
     Partition partition =
         state.partitions.requested(queue, label.isEmpty() ? queue.spec.defaultLabel() : label);
     Application application = new Application(number, user, queue, priority);
+    application.homePartition = partition.index;
     application.home = newClaim(application, partition);
     state.applications.add(application);
     count(application, 1);
@@ -102,7 +103,7 @@ final class Memberships {
 
   /** Forgets an application that has ended, once its last container has gone. */
   void forgetIfDrained(Application application) {
-    if (application.removed && application.containers == RowTable.NONE) {
+    if (application.removed && !application.hasContainers()) {
       application.claims.forEach(this::detach);
       application.claims.clear();
       state.applications.remove(application);

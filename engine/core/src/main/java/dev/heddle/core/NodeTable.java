@@ -15,7 +15,8 @@ package dev.heddle.core;
  *  24  first container with an unsent order
  *  28  whether it is in the queue of offers
  *  29  whether it is in the queue of nodes with new orders
- *  32  free amount of each resource; the capacity of each; links of those two queues
+ *  32  free amount of each resource; the capacity of each; what masters hold of each;
+ *      links of those two queues
  * </pre>
  */
 final class NodeTable extends RowTable {
@@ -41,10 +42,10 @@ final class NodeTable extends RowTable {
   private final int types;
 
   NodeTable(int types) {
-    super(AMOUNTS + (2 * types + 2) * Long.BYTES, Limits.NODES);
+    super(AMOUNTS + (3 * types + 2) * Long.BYTES, Limits.NODES);
     this.types = types;
-    offerLinks = new Links(this, AMOUNTS + 2 * types * Long.BYTES);
-    announcementLinks = new Links(this, AMOUNTS + (2 * types + 1) * Long.BYTES);
+    offerLinks = new Links(this, AMOUNTS + 3 * types * Long.BYTES);
+    announcementLinks = new Links(this, AMOUNTS + (3 * types + 1) * Long.BYTES);
   }
 
   /** Makes a suspect node with no capacity. */
@@ -61,8 +62,8 @@ final class NodeTable extends RowTable {
     announced(row, false);
     lastHeard(row, now);
     orders(row, NONE);
-    for (int index = 0; index < 2 * types; index++) {
-      putLong(row, element(AMOUNTS, index, 2 * types), 0);
+    for (int index = 0; index < 3 * types; index++) {
+      putLong(row, element(AMOUNTS, index, 3 * types), 0);
     }
     return row;
   }
@@ -86,6 +87,17 @@ final class NodeTable extends RowTable {
 
   long capacity(int row, int type) {
     return getLong(row, element(AMOUNTS, types + type, 2 * types));
+  }
+
+  long heldByMasters(int row, int type) {
+    return getLong(row, element(AMOUNTS, 2 * types + type, 3 * types));
+  }
+
+  void addHeldByMasters(int row, long[] size, int sign) {
+    for (int type = 0; type < types; type++) {
+      long amount = heldByMasters(row, type) + sign * size[type];
+      putLong(row, element(AMOUNTS, 2 * types + type, 3 * types), amount);
+    }
   }
 
   void capacity(int row, int type, long amount) {

@@ -71,7 +71,8 @@ final class Nodes {
   void remove(int node, String diagnostics) {
     change(node, () -> table.state(node, SUSPECT));
     for (int count = state.residents.count(node); count > 0; count--) {
-      state.containers.complete(node, count - 1, ABORTED, diagnostics);
+      Application owner = state.applicationOfContainer(state.residents.get(node, count - 1));
+      state.containers.complete(owner, node, count - 1, ABORTED, diagnostics);
     }
     Timers.cancel(silenceTimers.remove(node));
     names.remove(node);

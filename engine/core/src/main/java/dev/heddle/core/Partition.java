@@ -25,6 +25,7 @@ final class Partition {
 
   final IntArrayList pledges = new IntArrayList();
   long gatheringEnds;
+  long nextGathering;
 
   /** By shape: 1 if some node could hold it when empty, -1 if none could, 0 if not known. */
   final byte[] holdable = new byte[Limits.SHAPES];

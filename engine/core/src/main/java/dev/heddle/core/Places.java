@@ -39,8 +39,8 @@ final class Places {
     return place != NONE && table.count(place) > 0 ? place : NONE;
   }
 
-  int create(Application application, int ask, String name) {
-    Location location = locations.retain(name);
+  int create(Application application, int ask, Location location) {
+    location.users++;
     int place = table.create(ask, location.id);
     byAskAndLocation.put(Hashing.compoundKey(ask, location.id), place);
     asks.places(ask, table.askLinks.push(asks.places(ask), place));

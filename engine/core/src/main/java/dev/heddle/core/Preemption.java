@@ -274,14 +274,11 @@ final class Preemption {
     reservation.killed = true;
     reservation.deadline = state.timers.after(CONFIRM_MILLIS);
     state.planner.wakeAt(reservation.deadline);
-    for (int container : warned) {
-      if (plan.victims().contains(container)) {
-        Application owner = state.applicationOfContainer(container);
-        state.containers.stop(owner, container, StopReason.PREEMPTED);
-        state.listener.containerPreempted(state.view.of(container), reservation.claim.number());
-      } else {
-        state.reservations.reprieve(container);
-      }
+    for (int container : plan.victims()) {
+      Application owner = state.applicationOfContainer(container);
+      state.containers.stop(owner, container, StopReason.PREEMPTED);
+      state.listener.containerPreempted(state.view.of(container), reservation.claim.number());
     }
+    warned.forEach(state.reservations::reprieve);
   }
 }

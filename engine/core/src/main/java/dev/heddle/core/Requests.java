@@ -60,9 +60,16 @@ final class Requests {
   /** Overwrites one row, less the grants that lowered it and that the master has yet to see. */
   void apply(Application application, Request request) {
     check(request);
-    boolean anywhere = request.location.equals(Scheduler.ANYWHERE);
+    String name = request.location;
+    // The cached hash settles it for most names, without a look at their characters.
+    boolean anywhere =
+        name.hashCode() == Scheduler.ANYWHERE.hashCode() && name.equals(Scheduler.ANYWHERE);
+    Location location = anywhere ? null : state.locations.find(name);
+    if (!anywhere && location == null) {
+      Locations.checkName(name);
+    }
     int ask = asks.find(application, request.priority, request.requestId);
-    int place = ask == NONE || anywhere ? NONE : findPlace(ask, request.location);
+    int place = ask == NONE || location == null ? NONE : places.find(ask, location.id);
     if (ask == NONE || (!anywhere && place == NONE)) {
       if (request.count == 0) {
         return;
@@ -77,7 +84,7 @@ final class Requests {
       table.relaxed(ask, request.relaxLocality);
     } else {
       if (place == NONE) {
-        place = places.create(application, ask, request.location);
+        place = places.create(application, ask, location != null ? location : state.locations.add(name));
       }
       places.table.count(place, request.count - places.table.unseen(place));
       places.table.relaxed(place, request.relaxLocality);
@@ -114,7 +121,6 @@ final class Requests {
   }
 
   private static void check(Request request) {
-    Locations.checkName(request.location);
     int most = request.gang ? Limits.GANG : Limits.COUNT;
     if (request.count < 0 || request.count > most) {
       throw new RefusedException(
@@ -155,10 +161,5 @@ final class Requests {
     if (!state.partitions.couldHold(claim.partition, shape) && state.nodeTable.size() > 0) {
       state.listener.askUnsatisfiable(claim.number());
     }
-  }
-
-  private int findPlace(int ask, String name) {
-    Location location = state.locations.find(name);
-    return location == null ? NONE : places.find(ask, location.id);
   }
 }

@@ -125,6 +125,10 @@ final class Resizes {
   private void reshape(int container) {
     boolean leaving = table.leaving(container);
     state.containers.markLeaving(container, false);
+    if (table.isMaster(container)) {
+      long[] change = Vector.sum(orderedSize(container), table.size(container), -1);
+      state.nodeTable.addHeldByMasters(table.node(container), change, 1);
+    }
     table.reshape(container, targets.get(container));
     state.containers.markLeaving(container, leaving);
   }

@@ -30,7 +30,10 @@ public record ResourceType(String name, long minimum, long increment, long maxim
     if (amount <= minimum) {
       return minimum;
     }
-    return Math.min(maximum, (amount + increment - 1) / increment * increment);
+    long above = amount + increment - 1;
+    // Division is slow, and increments are nearly always powers of two.
+    boolean powerOfTwo = Long.bitCount(increment) == 1;
+    return Math.min(maximum, powerOfTwo ? above & -increment : above / increment * increment);
   }
 
   private String maximumSetting() {

@@ -108,9 +108,19 @@ final class Room {
 
   /** How many containers of a size the node could hold if it held nothing else. */
   long countWhenEmpty(int node, long[] size) {
+    return count(node, size, 0);
+  }
+
+  /** The same beside its masters, who outlast their workers and are not worth waiting for. */
+  long countBesideMasters(int node, long[] size) {
+    return count(node, size, 1);
+  }
+
+  private long count(int node, long[] size, int masters) {
     long count = Limits.COUNT;
     for (int type : counted) {
-      count = size[type] == 0 ? count : Math.min(count, nodes.capacity(node, type) / size[type]);
+      long room = nodes.capacity(node, type) - masters * nodes.heldByMasters(node, type);
+      count = size[type] == 0 ? count : Math.min(count, Math.max(0, room) / size[type]);
     }
     return count;
   }

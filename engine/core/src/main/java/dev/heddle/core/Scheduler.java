@@ -179,9 +179,14 @@ public final class Scheduler {
   /** The node confirms that a container, started or not, is gone. Returns whether it was known. */
   public boolean containerFinished(
       int node, int application, int attempt, long sequence, int exitStatus, String diagnostics) {
+    // Both look-ups miss the cache. In this order, the processor overlaps them.
+    Application owner = applications.find(application);
+    if (owner == null || !owner.hasContainers()) {
+      return false;
+    }
     int index = residentIndex(node, application, attempt, sequence);
     if (index != NONE) {
-      state.containers.complete(node, index, exitStatus, diagnostics);
+      state.containers.complete(owner, node, index, exitStatus, diagnostics);
     }
     return index != NONE;
   }

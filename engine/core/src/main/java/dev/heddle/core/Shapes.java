@@ -16,6 +16,8 @@ final class Shapes {
   /** Defining a shape visits every node, so an unused one is kept this long in case it returns. */
   private static final long KEEP_MILLIS = 60_000;
 
+  private static final int MAX_TABLE = 2048;
+
   private final long[][] sizes = new long[Limits.SHAPES][];
   private final int[] users = new int[Limits.SHAPES];
   private final long[] lastUsed = new long[Limits.SHAPES];
@@ -27,6 +29,13 @@ final class Shapes {
   /** For each resource, mask {@code n} has the shapes within its first {@code n} thresholds. */
   private final long[][] within;
 
+  /**
+   * For each resource, how many thresholds a room passes, by the room shifted right, plus one. Sizes
+   * are usually small multiples of a power of two; where they are not, the table is empty.
+   */
+  private final short[][] ranks;
+
+  private final int[] shifts;
   private final Timers timers;
   private int count;
   private int words = 1;
@@ -35,6 +44,8 @@ final class Shapes {
     this.timers = timers;
     thresholds = new long[types][];
     within = new long[types][];
+    ranks = new short[types][];
+    shifts = new int[types];
     reindex();
   }
 
@@ -88,19 +99,22 @@ final class Shapes {
 
   /** Removes from the mask each shape that needs more of one resource than there is room for. */
   void restrict(long[] mask, int type, long room) {
-    long[] amounts = thresholds[type];
-    int passed = 0;
-    for (int span = amounts.length; span > 0; ) {
-      int half = span >> 1;
-      boolean fits = amounts[passed + half] <= room;
-      passed += fits ? span - half : 0;
-      span = half;
-    }
+    short[] table = ranks[type];
+    int passed =
+        table.length > 0
+            ? table[(int) Math.max(0, Math.min((room >> shifts[type]) + 1, table.length - 1))]
+            : rank(thresholds[type], room);
     long[] masks = within[type];
     mask[0] &= masks[passed * words];
     for (int word = 1; word < words; word++) {
       mask[word] &= masks[passed * words + word];
     }
+  }
+
+  /** How many of the amounts are at most this one. */
+  private static int rank(long[] amounts, long amount) {
+    int found = Arrays.binarySearch(amounts, amount);
+    return found >= 0 ? found + 1 : -found - 1;
   }
 
   private int longestUnused() {
@@ -149,5 +163,13 @@ final class Shapes {
     }
     thresholds[type] = amounts;
     within[type] = masks;
+
+    int shift = Long.numberOfTrailingZeros(Arrays.stream(amounts).reduce(1L << 62, (a, b) -> a | b));
+    long units = count == 0 ? 0 : amounts[amounts.length - 1] >> shift;
+    shifts[type] = shift;
+    ranks[type] = new short[units < MAX_TABLE ? (int) units + 2 : 0];
+    for (int at = 1; at < ranks[type].length; at++) {
+      ranks[type][at] = (short) rank(amounts, (at - 1L) << shift);
+    }
   }
 }

@@ -25,7 +25,6 @@ final class Starvation implements IntPredicate {
   private final AskTable asks;
   private final NodeTable nodes;
   private final long[] sought = new long[Shapes.MAX_WORDS];
-  private final long[] potential;
 
   // The last grant since the last tick.
   private @Nullable Claim lastServed;
@@ -34,6 +33,7 @@ final class Starvation implements IntPredicate {
 
   // The survey of nodes that is under way.
   private int surveyedAsk;
+  private long[] footprint = {};
   private int nodesLeft;
   private int nearest;
   private double nearestShortfall;
@@ -42,7 +42,6 @@ final class Starvation implements IntPredicate {
     this.state = state;
     this.asks = state.askTable;
     this.nodes = state.nodeTable;
-    this.potential = new long[state.types];
   }
 
   void granted(Claim claim, int ask) {
@@ -140,6 +139,10 @@ final class Starvation implements IntPredicate {
       return;
     }
     surveyedAsk = ask;
+    footprint = state.sizeOfAsk(ask);
+    if (asks.kind(ask) == AskTable.GROWTH && !state.containerTable.isMaster(asks.target(ask))) {
+      footprint = state.resizes.orderedSize(asks.target(ask));
+    }
     nodesLeft = MAX_NODES;
     nearest = NONE;
     state.placement.forEachUsable(ask, this);
@@ -170,7 +173,7 @@ final class Starvation implements IntPredicate {
   public boolean test(int node) {
     long[] size = state.sizeOfAsk(surveyedAsk);
     if (nodes.reserved(node)
-        || state.room.countWhenEmpty(node, size) == 0
+        || state.room.countBesideMasters(node, footprint) == 0
         || (asks.patience(surveyedAsk) > 0 && node == asks.shunnedNode(surveyedAsk))) {
       return true;
     }
@@ -181,26 +184,10 @@ final class Starvation implements IntPredicate {
         shortfall = Math.max(shortfall, (double) missing / size[type]);
       }
     }
-    if ((nearest == NONE || shortfall < nearestShortfall) && fitsBesideMasters(node, size)) {
+    if (nearest == NONE || shortfall < nearestShortfall) {
       nearest = node;
       nearestShortfall = shortfall;
     }
     return --nodesLeft > 0;
-  }
-
-  /** Masters outlast their workers, so room that they hold is not worth waiting for. */
-  private boolean fitsBesideMasters(int node, long[] size) {
-    ContainerTable containers = state.containerTable;
-    for (int type = 0; type < potential.length; type++) {
-      potential[type] = Math.max(0, nodes.available(node, type));
-    }
-    int growing = asks.kind(surveyedAsk) == AskTable.GROWTH ? asks.target(surveyedAsk) : NONE;
-    for (int index = 0; index < state.residents.count(node); index++) {
-      int container = state.residents.get(node, index);
-      if (!containers.isMaster(container) && container != growing) {
-        Vector.add(potential, containers.size(container), 1);
-      }
-    }
-    return Vector.within(size, potential, state.advice.counted);
   }
 }

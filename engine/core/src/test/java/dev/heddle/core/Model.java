@@ -26,6 +26,7 @@ final class Model {
   static final class App {
     int number;
     String queue;
+    String user;
     int attempt;
     long lastSequence;
     boolean running;
@@ -187,6 +188,28 @@ final class Model {
     return room;
   }
 
+  long usedBy(String queue, String user, int type) {
+    return containers.stream()
+        .filter(c -> c.app.queue.equals(queue) && c.app.user.equals(user))
+        .mapToLong(c -> c.size[type])
+        .sum();
+  }
+
+  /** The share of the cluster up to which the application's user is served in its queue. */
+  double userShare(App app) {
+    List<String> active =
+        apps.values().stream()
+            .filter(other -> other.queue.equals(app.queue))
+            .filter(o -> o.masterAsk != null || o.asks.values().stream().anyMatch(a -> a.wants("*")))
+            .map(other -> other.user)
+            .distinct()
+            .toList();
+    return policy.userWeight(app.queue, app.user)
+        * policy.userLimit(
+            active.stream().mapToDouble(user -> policy.userWeight(app.queue, user)).sum(),
+            active.stream().mapToLong(user -> usedBy(app.queue, user, 0)).sum());
+  }
+
   boolean blacklisted(App app, Node node) {
     return app.blacklist.contains(node.host) || app.blacklist.contains(node.rack);
   }
@@ -245,8 +268,11 @@ final class Model {
   }
 
   private boolean withinLimits(Ask ask) {
+    double share = userShare(ask.app);
     for (int type = 0; type < ask.size.length; type++) {
-      if (ask.size[type] > quota(ask.app, type)) {
+      long total = policy.frozen[type];
+      if (ask.size[type] > quota(ask.app, type)
+          || (total > 0 && usedBy(ask.app.queue, ask.app.user, type) > share * total)) {
         return false;
       }
     }

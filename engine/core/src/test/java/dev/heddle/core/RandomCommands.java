@@ -198,8 +198,9 @@ final class RandomCommands {
       app.number = model.apps.size() + 1;
       List<String> leaves = model.policy.leaves;
       app.queue = leaves.get(maxApps > 32 ? 0 : random.nextInt(leaves.size()));
+      app.user = "u" + random.nextInt(3);
       model.apps.put(app.number, app);
-      scheduler.addApplication(app.number, app.queue, 0);
+      scheduler.addApplication(app.number, app.user, app.queue, 0, "");
       changeAttempt(app);
     }
   }

@@ -190,6 +190,11 @@ final class Referee implements SchedulerListener {
             .filter(node -> !node.suspect && !model.blacklisted(app, node))
             .mapToLong(node -> model.free(node, 0))
             .sum();
+    double share = model.userShare(app);
+    if (Double.isFinite(share)) {
+      long held = model.usedBy(app.queue, app.user, 0);
+      free = Math.min(free, Math.max(0, Math.round(share * model.policy.frozen[0]) - held));
+    }
     assertThat(scheduler.headroom(app.number, 0)).isEqualTo(Math.min(free, model.quota(app, 0)));
   }
 

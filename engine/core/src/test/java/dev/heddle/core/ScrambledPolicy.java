@@ -2,6 +2,7 @@ package dev.heddle.core;
 
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.ApplicationView;
+import dev.heddle.spi.policy.LeafView;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.QueueSpec;
 import dev.heddle.spi.policy.QueueView;
@@ -24,12 +25,14 @@ final class ScrambledPolicy implements Policy {
   final long[] frozen;
 
   private final Map<String, Integer> maximumPercent = new HashMap<>();
+  private final boolean limitsUsers;
   private final QueueSpec root;
 
   ScrambledPolicy(Random random, int types) {
     frozen = new long[types];
     hostWaitMillis = random.nextInt(3) * 500L;
     rackWaitMillis = random.nextInt(3) * 700L;
+    limitsUsers = random.nextBoolean();
     root = grow(random, "root", "root", random.nextInt(4));
   }
 
@@ -54,6 +57,24 @@ final class ScrambledPolicy implements Policy {
   long limit(String queue, int type) {
     Integer percent = maximumPercent.get(queue);
     return percent == null ? Long.MAX_VALUE : frozen[type] * percent / 100;
+  }
+
+  /** Like Hadoop's, it rises with what the waiting users hold and falls with their number. */
+  double userLimit(double activeWeight, long memoryOfActiveUsers) {
+    return limitsUsers
+        ? (0.1037 + memoryOfActiveUsers / (frozen[0] + 1.0)) / Math.max(1, activeWeight)
+        : Double.POSITIVE_INFINITY;
+  }
+
+  @Override
+  public double userLimit(LeafView leaf, Amounts clusterTotal) {
+    Arrays.setAll(frozen, clusterTotal::get);
+    return userLimit(leaf.activeUserWeight(), leaf.usedByActiveUsers().get(0));
+  }
+
+  @Override
+  public double userWeight(String path, String user) {
+    return user.equals("u0") ? 1.5 : 1;
   }
 
   @Override
