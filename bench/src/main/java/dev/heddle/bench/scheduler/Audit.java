@@ -34,7 +34,7 @@ final class Audit {
 
   /** Returns the share of the cluster's cores in use. */
   static double run(Cluster cluster, boolean signed) {
-    cluster.flush();
+    cluster.fetchGrants();
     if (signed) {
       cluster.verifyToken();
     }
@@ -61,9 +61,9 @@ final class Audit {
       add(account(wantedByLeaf, ask / Workload.ASKS), size, cluster.demand[ask]);
     }
     long running = cluster.tasks.added() - cluster.tasks.removed();
-    check(vcores == cluster.usedVcores(), "the scheduler's books match the harness's");
+    check(running == cluster.running(), "the scheduler's books match the harness's");
     check(
-        running + cluster.waiting() == Arrays.stream(cluster.demand).asLongStream().sum(),
+        running + cluster.waiting() + Arrays.stream(cluster.toAsk).sum() == Arrays.stream(cluster.demand).asLongStream().sum(),
         "no ask is lost or doubled");
     double fill = vcores / clusterVcores;
     if (workload.pressure == Pressure.ARRIVAL) {

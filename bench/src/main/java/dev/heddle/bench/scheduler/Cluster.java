@@ -1,5 +1,6 @@
 package dev.heddle.bench.scheduler;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -10,8 +11,7 @@ import java.util.stream.IntStream;
 
 /**
  * Plays every node and ApplicationMaster against one scheduler, on one thread. Nodes report in
- * turn: each starts what it was granted and completes a random sixth of its containers. Masters ask
- * again for whatever completes, so demand is constant.
+ * turn: each starts what it was granted and completes a random sixth of its containers. Masters have a heartbeat as often as nodes do, in which they ask again for whatever has completed.
  */
 abstract class Cluster implements AutoCloseable {
   /** A node reports this many times, on average, in a container's life. */
@@ -23,16 +23,25 @@ abstract class Cluster implements AutoCloseable {
   /** By application and priority. */
   final int[] demand;
 
+  /** Completions that their masters have yet to ask again for, by application and priority. */
+  final int[] toAsk;
+
+  final Wishes wishes;
+
   private final SplittableRandom random = new SplittableRandom(1);
   private final LongConsumer starter = this::started;
   private final int[] nodeOrder;
+  private final int[] masterOrder;
   private int turn;
+  private int masterTurn;
+  private int masterCredit;
   private long target;
 
   Cluster(Workload workload, double arrivalDemand) {
     this.workload = workload;
     tasks = new Tasks(workload.nodes);
     nodeOrder = shuffled(workload.nodes);
+    masterOrder = shuffled(workload.applications);
     demand = new int[workload.applications * Workload.ASKS];
     double[] owed = new double[workload.leaves.size() * Workload.ASKS];
     for (int ask = 0; ask < demand.length; ask++) {
@@ -42,9 +51,11 @@ abstract class Cluster implements AutoCloseable {
       demand[ask] = (int) Math.round(owed[account]);
       owed[account] -= demand[ask];
     }
+    toAsk = demand.clone();
+    wishes = new Wishes(workload.nodes, demand);
   }
 
-  static int[] shuffled(int count) {
+  private static int[] shuffled(int count) {
     List<Integer> order = IntStream.range(0, count).boxed().collect(Collectors.toList());
     Collections.shuffle(order, new Random(count));
     return order.stream().mapToInt(Integer::intValue).toArray();
@@ -56,6 +67,7 @@ abstract class Cluster implements AutoCloseable {
       beginReport(node);
       tasks.startAll(node, starter);
       endReport(node);
+      dueHeartbeats();
     }
   }
 
@@ -73,6 +85,17 @@ abstract class Cluster implements AutoCloseable {
         completed(tasks.remove(node, random.nextInt(tasks.count(node))));
       }
       endReport(node);
+      dueHeartbeats();
+    }
+  }
+
+  /** Brings {@link #tasks} up to date with grants that masters have yet to fetch. */
+  void fetchGrants() {}
+
+  private void dueHeartbeats() {
+    for (masterCredit += masterOrder.length; masterCredit >= nodeOrder.length; masterCredit -= nodeOrder.length) {
+      heartbeat(masterOrder[masterTurn]);
+      masterTurn = masterTurn + 1 == masterOrder.length ? 0 : masterTurn + 1;
     }
   }
 
@@ -85,14 +108,14 @@ abstract class Cluster implements AutoCloseable {
 
   abstract void completed(long task);
 
-  /** Lets the scheduler act on the report, and masters on what it did. */
+  /** Lets the scheduler act on the report. */
   abstract void endReport(int node);
 
-  /** Hands every grant made so far to {@link #tasks}, and every completion to its master. */
-  abstract void flush();
+  /** A master sends its asks, and fetches its grants if they are not pushed. */
+  abstract void heartbeat(int application);
 
-  /** The virtual cores in use, by the scheduler's own books. */
-  abstract long usedVcores();
+  /** The containers that run, by the scheduler's own books. */
+  abstract long running();
 
   /** The containers still wanted, by the scheduler's books or the masters'. */
   abstract long waiting();

@@ -4,18 +4,29 @@ import java.io.IOException;
 
 /** A scheduler under test. */
 public enum Contender {
-  HEDDLE,
-  HADOOP_CAPACITY,
-  HADOOP_FAIR;
+  HEDDLE_CAPACITY("heddleCapacity", true, false),
+  HEDDLE_FAIR("heddleFair", true, true),
+  HADOOP_CAPACITY("hadoopCapacity", false, false),
+  HADOOP_FAIR("hadoopFair", false, true);
 
   /** Hadoop 3.4 calls {@code Subject.getSubject}, which later JDKs refuse. */
   public static final int LAST_JDK_FOR_HADOOP = 22;
 
+  /** What its figures' names start with. */
+  final String prefix;
+
+  final boolean heddle;
+  private final boolean fair;
+
+  Contender(String prefix, boolean heddle, boolean fair) {
+    this.prefix = prefix;
+    this.heddle = heddle;
+    this.fair = fair;
+  }
+
   Cluster start(Workload workload, boolean signed) throws IOException {
     Cluster cluster =
-        this == HEDDLE
-            ? new HeddleCluster(workload, signed)
-            : new HadoopCluster(workload, this == HADOOP_FAIR, signed);
+        heddle ? new HeddleCluster(workload, fair, signed) : new HadoopCluster(workload, fair, signed);
     cluster.fill();
     return cluster;
   }

@@ -8,9 +8,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.net.NodeBase;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -42,17 +44,14 @@ import org.apache.hadoop.yarn.server.scheduler.SchedulerRequestKey;
 import org.apache.hadoop.yarn.server.utils.BuilderUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One of Hadoop's schedulers. Masters poll as often as nodes report, so one {@code allocate} call
- * carries many asks and grants.
- */
-final class HadoopCluster extends Cluster {
+/** One of Hadoop's schedulers. One {@code allocate} call carries many asks and grants. */
+final class HadoopCluster extends Cluster implements Wishes.Rows {
   /**
    * Hadoop grants only when a node reports, and a report that finds no ask is its dearest
    * operation. So in the 90% state it has a small backlog, and a cap on grants per report holds the
    * fill.
    */
-  private static final double ARRIVAL_DEMAND = 1.05;
+  private static final double ARRIVAL_DEMAND = 1.1;
 
   private static final int ARRIVAL_GRANTS_PER_REPORT = 4;
 
@@ -89,15 +88,10 @@ final class HadoopCluster extends Cluster {
   private final List<ApplicationAttemptId> attempts = new ArrayList<>();
   private final List<SchedulerRequestKey> keys = new ArrayList<>();
   private final ContainerUpdates noUpdates = new ContainerUpdates();
-  private final int[] masterOrder;
 
-  /** Completions that their masters have yet to ask again for, by application and priority. */
-  private final int[] toAsk;
-
+  private List<ResourceRequest> requests = new ArrayList<>();
   private List<ContainerStatus> launched = new ArrayList<>();
   private List<ContainerStatus> finished = new ArrayList<>();
-  private long reports;
-  private long polls;
   private @Nullable Container lastGrant;
 
   HadoopCluster(Workload workload, boolean fair, boolean signed) throws IOException {
@@ -120,14 +114,12 @@ final class HadoopCluster extends Cluster {
       addNode(index);
     }
     if (!fair) {
-      workload.capacitySettings().forEach(conf::set);
+      QueueSettings.capacity(workload).forEach(conf::set);
       scheduler.reinitialize(conf, context);
     }
     for (int priority = 0; priority < ASKS; priority++) {
-      keys.add(SchedulerRequestKey.create(request(0, priority, 1)));
+      keys.add(SchedulerRequestKey.create(request(0, priority, ResourceRequest.ANY, 1)));
     }
-    toAsk = demand.clone();
-    masterOrder = shuffled(workload.applications);
     for (int application = 0; application < workload.applications; application++) {
       addApplication(application, fair);
     }
@@ -157,7 +149,7 @@ final class HadoopCluster extends Cluster {
     Audit.check(scheduler.getSchedulerApplications().containsKey(id), "applications are accepted");
     scheduler.handle(new AppAttemptAddedSchedulerEvent(attempt, false));
     attempts.add(attempt);
-    poll(application);
+    heartbeat(application);
   }
 
   @Override
@@ -166,7 +158,14 @@ final class HadoopCluster extends Cluster {
     for (int round = 0; round < rounds; round++) {
       reportAll();
     }
-    flush();
+    fetchGrants();
+  }
+
+  @Override
+  void fetchGrants() {
+    for (int application = 0; application < attempts.size(); application++) {
+      heartbeat(application);
+    }
   }
 
   @Override
@@ -195,25 +194,24 @@ final class HadoopCluster extends Cluster {
     node.report = List.of(new UpdatedContainerInfo(launched, finished, List.of()));
     scheduler.handle(new NodeUpdateSchedulerEvent(node));
     node.report = List.of();
-    for (reports++; polls < reports * attempts.size() / nodes.size(); polls++) {
-      poll(masterOrder[(int) (polls % masterOrder.length)]);
-    }
   }
 
   @Override
-  void flush() {
-    Arrays.stream(masterOrder).forEach(this::poll);
-  }
-
-  private void poll(int application) {
+  void heartbeat(int application) {
     ApplicationAttemptId attempt = attempts.get(application);
-    List<ResourceRequest> requests = new ArrayList<>();
+    requests = new ArrayList<>();
     for (int priority = 0; priority < ASKS; priority++) {
-      int more = toAsk[application * ASKS + priority];
+      int ask = application * ASKS + priority;
+      int more = toAsk[ask];
       if (more > 0) {
         // Counts are absolute. Reading the scheduler's own spares it the extras of a real master.
-        requests.add(request(application, priority, outstanding(attempt, priority) + more));
-        toAsk[application * ASKS + priority] = 0;
+        int count = outstanding(attempt, priority) + more;
+        requests.add(request(application, priority, ResourceRequest.ANY, count));
+        toAsk[ask] = 0;
+      }
+      if (Workload.namesHosts(ask)) {
+        wishes.add(ask, more);
+        wishes.sendChanges(ask, this);
       }
     }
     var answer = scheduler.allocate(attempt, requests, null, List.of(), null, null, noUpdates);
@@ -222,18 +220,33 @@ final class HadoopCluster extends Cluster {
       int priority = container.getPriority().getPriority();
       tasks.add(node, application, priority, container.getId().getContainerId());
       lastGrant = container;
+      int ask = application * ASKS + priority;
+      if (Workload.namesHosts(ask)) {
+        wishes.meet(ask, node, true, true);
+      }
     }
+  }
+
+  @Override
+  public void host(int ask, int node, int count) {
+    requests.add(request(ask / ASKS, ask % ASKS, nodes.get(node).getHostName(), count));
+  }
+
+  @Override
+  public void rack(int ask, int rack, int count) {
+    String name = nodes.get(rack * Workload.NODES_PER_RACK).getRackName();
+    requests.add(request(ask / ASKS, ask % ASKS, name, count));
   }
 
   private int outstanding(ApplicationAttemptId attempt, int priority) {
     return scheduler.getApplicationAttempt(attempt).getOutstandingAsksCount(keys.get(priority));
   }
 
-  private ResourceRequest request(int application, int priority, int count) {
+  private ResourceRequest request(int application, int priority, String place, int count) {
     long[] size = workload.size(application, priority);
     return ResourceRequest.newInstance(
         Priority.newInstance(priority),
-        ResourceRequest.ANY,
+        place,
         Resource.newInstance(size[0], (int) size[1]),
         count);
   }
@@ -243,8 +256,8 @@ final class HadoopCluster extends Cluster {
   }
 
   @Override
-  long usedVcores() {
-    return scheduler.getRootQueueMetrics().getAllocatedVirtualCores();
+  long running() {
+    return scheduler.getRootQueueMetrics().getAllocatedContainers();
   }
 
   @Override

@@ -8,20 +8,14 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Hadoop's schedulers tuned for throughput, with every default that throttles them lifted. */
 final class HadoopSettings {
-  private static final String CAPACITY = "yarn.scheduler.capacity.";
+  private static final String CAPACITY = QueueSettings.CAPACITY;
   private static final String FAIR = "yarn.scheduler.fair.";
 
   private HadoopSettings() {}
 
   static YarnConfiguration capacity(int grantsPerReport) {
     YarnConfiguration conf = common();
-    conf.set(
-        CAPACITY + "resource-calculator",
-        "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
-    conf.setInt(CAPACITY + "maximum-applications", Integer.MAX_VALUE);
-    conf.setInt(CAPACITY + "maximum-am-resource-percent", 1);
-    conf.setInt(CAPACITY + "user-limit-factor", -1);
-    conf.setInt(CAPACITY + "node-locality-delay", -1);
+    QueueSettings.capacityGlobals().forEach(conf::set);
     conf.setBoolean(CAPACITY + "schedule-asynchronously.enable", false);
     conf.setInt(CAPACITY + "per-node-heartbeat.maximum-container-assignments", grantsPerReport);
     conf.setInt(CAPACITY + "per-node-heartbeat.maximum-offswitch-assignments", grantsPerReport);
@@ -33,16 +27,8 @@ final class HadoopSettings {
   }
 
   static YarnConfiguration fair(Workload workload, int grantsPerReport) throws IOException {
-    StringBuilder xml = new StringBuilder("<allocations>");
-    xml.append("<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>");
-    xml.append("<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>");
-    describe(workload, workload.root, xml);
-    Path file = Files.createTempFile("fair-scheduler", ".xml");
-    file.toFile().deleteOnExit();
-    Files.writeString(file, xml.append("</allocations>"));
-
     YarnConfiguration conf = common();
-    conf.set(FAIR + "allocation.file", file.toString());
+    QueueSettings.fair(workload).forEach(conf::set);
     conf.setBoolean(FAIR + "assignmultiple", true);
     conf.setBoolean(FAIR + "dynamic.max.assign", false);
     conf.setInt(FAIR + "max.assign", grantsPerReport);
@@ -57,19 +43,5 @@ final class HadoopSettings {
     // The harness reports less often than once a second, which must not make nodes look silent.
     conf.setLong(YarnConfiguration.RM_NM_HEARTBEAT_INTERVAL_MS, 600_000);
     return conf;
-  }
-
-  private static void describe(Workload workload, Queue queue, StringBuilder xml) {
-    xml.append("<queue name='%s'><weight>%d</weight>".formatted(queue.name(), queue.percent()));
-    xml.append("<schedulingPolicy>drf</schedulingPolicy>");
-    if (queue.maximum() < 1) {
-      double nodes = queue.maximum() * workload.nodes;
-      xml.append(
-          "<maxResources>%d mb, %d vcores</maxResources>"
-              .formatted(
-                  Math.round(nodes * Workload.NODE_MB), Math.round(nodes * Workload.NODE_VCORES)));
-    }
-    queue.children().forEach(child -> describe(workload, child, xml));
-    xml.append("</queue>");
   }
 }

@@ -18,6 +18,10 @@ import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.PolicyProvider;
+import java.io.IOException;
+import org.agrona.collections.IntArrayList;
+import dev.heddle.config.Config;
+import dev.heddle.config.LoadedPolicy;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -26,13 +30,17 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /**
- * The production core, driven as the ResourceManager drives it, with its timers running. Masters
- * batch nothing: each completion is answered at once by an acknowledgement and a request.
+ * The production core, driven as the ResourceManager drives it: its timers run, and grants and
+ * completions are pushed to masters at once.
  */
-final class HeddleCluster extends Cluster implements NoticeSink {
+final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
   private static final long HEARTBEAT_MILLIS = 1_000;
   private static final long EXPIRY_MILLIS = 600_000;
   private static final int ATTEMPT = 1;
+
+  /** A completed container is asked for again half a heartbeat later, on average. */
+  private static final double ARRIVAL_DEMAND =
+      Workload.ARRIVAL_FILL * (1 + 0.5 / LIFETIME_IN_REPORTS);
 
   private final Scheduler scheduler;
   private final boolean signed;
@@ -49,13 +57,14 @@ final class HeddleCluster extends Cluster implements NoticeSink {
   // The masters' own state.
   private final int[] wanted;
   private final long[] lastSeen;
-  private int prioritiesToAsk;
+  private final String[] hosts;
+  private final String[] racks;
 
   private int reportingNode;
   private long reports;
 
-  HeddleCluster(Workload workload, boolean signed) {
-    super(workload, Workload.ARRIVAL_FILL);
+  HeddleCluster(Workload workload, boolean fair, boolean signed) throws IOException {
+    super(workload, ARRIVAL_DEMAND);
     this.signed = signed;
     scheduler =
         new Scheduler(
@@ -67,50 +76,41 @@ final class HeddleCluster extends Cluster implements NoticeSink {
                 EXPIRY_MILLIS,
                 EXPIRY_MILLIS,
                 EXPIRY_MILLIS),
-            capacityPolicy(workload.capacitySettings()),
+            policy(workload, fair),
             new SchedulerListener() {});
     nodeIds = new byte[workload.nodes][];
+    hosts = new String[workload.nodes];
+    racks = new String[Workload.rackOf(workload.nodes) + 1];
+    Arrays.setAll(hosts, Workload::host);
+    Arrays.setAll(racks, rack -> Workload.rack(rack * Workload.NODES_PER_RACK));
     long[] capacity = {Workload.NODE_MB, Workload.NODE_VCORES};
     for (int node = 0; node < workload.nodes; node++) {
-      int handle = scheduler.addNode(Workload.host(node), Workload.rack(node), capacity);
+      int handle = scheduler.addNode(hosts[node], racks[Workload.rackOf(node)], capacity);
       Audit.check(handle == node, "nodes are numbered in order");
       nodeIds[node] = TokenSigner.encode(new NodeId(Workload.host(node), 8042));
     }
     owners = new TokenSigner.Owner[workload.applications];
     lastSeen = new long[workload.applications];
-    wanted = demand.clone();
+    wanted = new int[demand.length];
     for (int application = 0; application < workload.applications; application++) {
-      scheduler.addApplication(application + 1, workload.leafOf(application).path(), 0);
+      scheduler.addApplication(
+          application + 1, workload.userOf(application), workload.leafOf(application).path(), 0, "");
       scheduler.startAttempt(application + 1, ATTEMPT, null);
       var id = new ApplicationId(Workload.CLUSTER_TIMESTAMP, application + 1);
       owners[application] = signer.owner(new AttemptId(id, ATTEMPT), workload.userOf(application));
-      ask(application, (1 << ASKS) - 1);
+      ask(application);
     }
   }
 
-  private static Policy capacityPolicy(Map<String, String> settings) {
-    for (PolicyProvider provider : ServiceLoader.load(PolicyProvider.class)) {
-      if (provider.name().equals("capacity")) {
-        return provider.create(
-            new PluginSettings() {
-              @Override
-              public Optional<String> get(String key) {
-                return Optional.ofNullable(settings.get(key));
-              }
-
-              @Override
-              public List<String> keys(String prefix) {
-                return settings.keySet().stream().filter(key -> key.startsWith(prefix)).toList();
-              }
-            });
-      }
-    }
-    throw new IllegalStateException("the capacity policy is not on the class path");
+  private static Policy policy(Workload workload, boolean fair) throws IOException {
+    Config config =
+        Config.defaults().with(fair ? QueueSettings.fair(workload) : QueueSettings.capacity(workload));
+    return LoadedPolicy.named(fair ? "fair" : "capacity", config).policy();
   }
 
   @Override
   void fill() {
-    flush();
+    scheduleAndPush();
     reportAll();
   }
 
@@ -139,47 +139,62 @@ final class HeddleCluster extends Cluster implements NoticeSink {
 
   @Override
   void endReport(int node) {
-    flush();
+    scheduleAndPush();
   }
 
   @Override
-  void flush() {
-    boolean asked;
-    do {
-      scheduler.schedule(Long.MAX_VALUE);
-      asked = false;
-      for (int number; (number = scheduler.pollApplicationWithNews()) != Scheduler.NONE; ) {
-        prioritiesToAsk = 0;
-        scheduler.drainNotices(number, this);
-        if (prioritiesToAsk != 0) {
-          ask(number - 1, prioritiesToAsk);
-          asked = true;
-        }
-      }
-    } while (asked);
+  void heartbeat(int application) {
+    ask(application);
+    scheduleAndPush();
   }
 
-  private void ask(int application, int priorities) {
-    scheduler.acknowledge(application + 1, lastSeen[application]);
-    for (; priorities != 0; priorities &= priorities - 1) {
-      int priority = Integer.numberOfTrailingZeros(priorities);
-      scheduler.request(
-          application + 1,
-          priority,
-          0,
-          Scheduler.ANYWHERE,
-          workload.size(application, priority),
-          wanted[application * ASKS + priority],
-          true);
+  private void scheduleAndPush() {
+    scheduler.schedule(Long.MAX_VALUE);
+    for (int number; (number = scheduler.pollApplicationWithNews()) != Scheduler.NONE; ) {
+      scheduler.drainNotices(number, this);
     }
+  }
+
+  private void ask(int application) {
+    scheduler.acknowledge(application + 1, lastSeen[application]);
+    for (int ask = application * ASKS; ask < (application + 1) * ASKS; ask++) {
+      if (Workload.namesHosts(ask)) {
+        wishes.add(ask, toAsk[ask]);
+        wishes.sendChanges(ask, this);
+      }
+      if (toAsk[ask] > 0) {
+        wanted[ask] += toAsk[ask];
+        toAsk[ask] = 0;
+        request(ask, Scheduler.ANYWHERE, wanted[ask]);
+      }
+    }
+  }
+
+  @Override
+  public void host(int ask, int node, int count) {
+    request(ask, hosts[node], count);
+  }
+
+  @Override
+  public void rack(int ask, int rack, int count) {
+    request(ask, racks[rack], count);
+  }
+
+  private void request(int ask, String place, int count) {
+    long[] size = workload.size(ask / ASKS, ask % ASKS);
+    scheduler.request(ask / ASKS + 1, ask % ASKS, 0, place, size, count, true);
   }
 
   @Override
   public boolean granted(long number, ContainerView container, boolean host, boolean rack) {
     int application = container.application() - 1;
+    int ask = application * ASKS + container.priority();
     lastSeen[application] = number;
-    Audit.check(--wanted[application * ASKS + container.priority()] >= 0, "no grant is extra");
+    Audit.check(--wanted[ask] >= 0, "no grant is extra");
     tasks.add(container.node(), application, container.priority(), container.sequence());
+    if (Workload.namesHosts(ask)) {
+      wishes.meet(ask, container.node(), host, rack);
+    }
     if (signed) {
       sign(container);
     }
@@ -190,8 +205,7 @@ final class HeddleCluster extends Cluster implements NoticeSink {
   public boolean completed(long number, ContainerView container) {
     int application = container.application() - 1;
     lastSeen[application] = number;
-    wanted[application * ASKS + container.priority()]++;
-    prioritiesToAsk |= 1 << container.priority();
+    toAsk[application * ASKS + container.priority()]++;
     return true;
   }
 
@@ -214,15 +228,16 @@ final class HeddleCluster extends Cluster implements NoticeSink {
   }
 
   @Override
-  long usedVcores() {
-    return scheduler.queues().get(0).used().get(Amounts.VCORES);
+  long running() {
+    return scheduler.census().containers();
   }
 
   @Override
   long waiting() {
     long waiting = Arrays.stream(wanted).asLongStream().sum();
     Audit.check(
-        workload.pressure == Pressure.BACKLOG || waiting == 0, "asks are granted on arrival");
+        workload.pressure == Pressure.BACKLOG || waiting < running() / 20,
+        "asks are granted on arrival, bar the few that user limits hold");
     return waiting;
   }
 

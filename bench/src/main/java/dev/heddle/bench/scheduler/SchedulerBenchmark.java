@@ -33,8 +33,8 @@ import org.openjdk.jmh.annotations.Warmup;
 public class SchedulerBenchmark {
   private static final int BATCH = 64;
 
-  @Param("HEDDLE")
-  public Contender contender = Contender.HEDDLE;
+  @Param({"HEDDLE_CAPACITY", "HEDDLE_FAIR"})
+  public Contender contender = Contender.HEDDLE_CAPACITY;
 
   @Param("L")
   public Scale scale = Scale.L;

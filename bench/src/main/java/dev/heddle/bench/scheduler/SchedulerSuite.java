@@ -2,9 +2,11 @@ package dev.heddle.bench.scheduler;
 
 import static dev.heddle.bench.scheduler.Contender.HADOOP_CAPACITY;
 import static dev.heddle.bench.scheduler.Contender.HADOOP_FAIR;
-import static dev.heddle.bench.scheduler.Contender.HEDDLE;
+import static dev.heddle.bench.scheduler.Contender.HEDDLE_CAPACITY;
+import static dev.heddle.bench.scheduler.Contender.HEDDLE_FAIR;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.openjdk.jmh.profile.GCProfiler;
@@ -15,7 +17,7 @@ import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** {@code bench/run scheduler}. Each headline figure is taken from the state worse for Heddle. */
+/** {@code bench/run scheduler}. Each headline figure is from Heddle's worse policy and state. */
 public final class SchedulerSuite {
   private final Map<String, Double> headlines = new LinkedHashMap<>();
   private final Map<String, Double> details = new LinkedHashMap<>();
@@ -41,25 +43,34 @@ public final class SchedulerSuite {
   private void measure(Pressure pressure) throws RunnerException {
     compare("speedupL", Scale.L, pressure, false);
     compare("speedupSignedL", Scale.L, pressure, true);
-    double stepsAtS = stepsPerGrant(compare("speedupS", Scale.S, pressure, false));
-    double stepsAtXl = stepsPerGrant(trial(HEDDLE, Scale.XL, pressure, false));
-    headlines.merge("stepsXLoverS", stepsAtXl / stepsAtS, Math::max);
+    List<RunResult> small = compare("speedupS", Scale.S, pressure, false);
+    List<RunResult> huge = heddle(Scale.XL, pressure, false);
+    for (int policy = 0; policy < small.size(); policy++) {
+      double growth = stepsPerGrant(huge.get(policy)) / stepsPerGrant(small.get(policy));
+      headlines.merge("stepsXLoverS", growth, Math::max);
+    }
   }
 
   /** Heddle runs between its peers, so that the machine's mood is as alike as can be. */
-  private RunResult compare(String name, Scale scale, Pressure pressure, boolean signed)
+  private List<RunResult> compare(String name, Scale scale, Pressure pressure, boolean signed)
       throws RunnerException {
     double capacity = rate(trial(HADOOP_CAPACITY, scale, pressure, signed));
-    RunResult heddle = trial(HEDDLE, scale, pressure, signed);
-    double fair = rate(trial(HADOOP_FAIR, scale, pressure, signed));
-    headlines.merge(name, rate(heddle) / Math.max(capacity, fair), Math::min);
-    return heddle;
+    List<RunResult> ours = heddle(scale, pressure, signed);
+    double best = Math.max(capacity, rate(trial(HADOOP_FAIR, scale, pressure, signed)));
+    ours.forEach(result -> headlines.merge(name, rate(result) / best, Math::min));
+    return ours;
+  }
+
+  private List<RunResult> heddle(Scale scale, Pressure pressure, boolean signed)
+      throws RunnerException {
+    return List.of(
+        trial(HEDDLE_CAPACITY, scale, pressure, signed), trial(HEDDLE_FAIR, scale, pressure, signed));
   }
 
   private RunResult trial(Contender contender, Scale scale, Pressure pressure, boolean signed)
       throws RunnerException {
     // Hadoop's compiled code settles much later than Heddle's.
-    int seconds = (contender == HEDDLE ? 1 : 2) * (quick ? 1 : 2);
+    int seconds = (contender.heddle ? 1 : 2) * (quick ? 1 : 2);
     RunResult result =
         new Runner(
                 new OptionsBuilder()
@@ -82,19 +93,14 @@ public final class SchedulerSuite {
   }
 
   private void record(Contender contender, String size, Pressure pressure, RunResult result) {
-    String who =
-        switch (contender) {
-          case HEDDLE -> "heddle";
-          case HADOOP_CAPACITY -> "hadoopCapacity";
-          case HADOOP_FAIR -> "hadoopFair";
-        };
+    String who = contender.prefix;
     String where = size + (pressure == Pressure.ARRIVAL ? "Arrival" : "Backlog");
     double bytes = secondary(result, "gc.alloc.rate.norm");
     details.put(who + "PerSecond" + where, rate(result));
-    if (contender == HEDDLE) {
+    if (contender.heddle) {
       headlines.merge("allocationsPerSecond" + size, rate(result), Math::min);
       headlines.merge("bytesPerAllocation", bytes, Math::max);
-      details.put("heddleStepsPerGrant" + where, stepsPerGrant(result));
+      details.put(who + "StepsPerGrant" + where, stepsPerGrant(result));
     } else {
       details.merge("hadoopBytesPerAllocation", bytes, Math::min);
     }

@@ -17,8 +17,9 @@ final class Workload {
 
   static final double ARRIVAL_FILL = 0.9;
 
-  private static final int NODES_PER_RACK = 40;
+  static final int NODES_PER_RACK = 40;
   private static final long[][] SIZES = {{1024, 1}, {2048, 1}, {4096, 1}, {6144, 2}, {8192, 4}};
+  private static final int USERS_PER_LEAF = 2;
   private static final double MEAN_VCORES = 1.8;
   private static final int[] PERCENT = {5, 5, 5, 5, 10, 10, 10, 15, 15, 20};
 
@@ -61,7 +62,16 @@ final class Workload {
   }
 
   static String rack(int node) {
-    return "/rack" + node / NODES_PER_RACK;
+    return "/rack" + rackOf(node);
+  }
+
+  static int rackOf(int node) {
+    return node / NODES_PER_RACK;
+  }
+
+  /** A third of the asks name a host, and its rack, for each container that they want. */
+  static boolean namesHosts(int ask) {
+    return ask % 3 == 0;
   }
 
   Queue leafOf(int application) {
@@ -69,7 +79,7 @@ final class Workload {
   }
 
   String userOf(int application) {
-    return "user" + application % leaves.size();
+    return "user" + application % (USERS_PER_LEAF * leaves.size());
   }
 
   /** Sizes rotate between a queue's applications, so that none is always served last. */
@@ -87,36 +97,6 @@ final class Workload {
     }
     double containers = factor * leaf.guaranteed * nodes * NODE_VCORES / MEAN_VCORES;
     return containers * leaves.size() / applications / ASKS;
-  }
-
-  /** The queue tree in the capacity scheduler's keys, which Heddle reads too. */
-  Map<String, String> capacitySettings() {
-    Map<String, String> settings = new LinkedHashMap<>();
-    settings.put(
-        "yarn.scheduler.capacity.resource-calculator",
-        "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator");
-    settings.put("yarn.scheduler.capacity.maximum-applications", String.valueOf(Integer.MAX_VALUE));
-    settings.put("yarn.scheduler.capacity.user-limit-factor", "-1");
-    describe(root, settings);
-    return settings;
-  }
-
-  private static void describe(Queue queue, Map<String, String> settings) {
-    String prefix = "yarn.scheduler.capacity.";
-    if (queue.children.isEmpty()) {
-      settings.put(prefix + queue.path + ".ordering-policy", "fair");
-      return;
-    }
-    settings.put(
-        prefix + queue.path + ".queues",
-        queue.children.stream().map(Queue::name).collect(Collectors.joining(",")));
-    for (Queue child : queue.children) {
-      settings.put(prefix + child.path + ".capacity", String.valueOf(child.percent));
-      settings.put(
-          prefix + child.path + ".maximum-capacity",
-          String.valueOf((float) (100 * child.maximum / queue.maximum)));
-      describe(child, settings);
-    }
   }
 
   private void grow(Queue parent, int levels) {

@@ -25,7 +25,7 @@ class HarnessTest {
   void everySchedulerSettlesOnTheConfiguredShares(Contender contender, Pressure pressure)
       throws IOException {
     assumeTrue(
-        contender == Contender.HEDDLE
+        contender.heddle
             || Runtime.version().feature() <= Contender.LAST_JDK_FOR_HADOOP,
         "Hadoop's schedulers do not start on this JDK");
     boolean signed = pressure == Pressure.ARRIVAL;
@@ -38,7 +38,7 @@ class HarnessTest {
   @Test
   void theAuditFailsWhenQueuesGetEachOthersShares() throws IOException {
     Workload workload = new Workload(200, 1, 100, Pressure.BACKLOG);
-    Cluster cluster = Contender.HEDDLE.start(workload, false);
+    Cluster cluster = Contender.HEDDLE_CAPACITY.start(workload, false);
     Collections.swap(workload.leaves, 0, 1);
     assertThatThrownBy(() -> Audit.run(cluster, false)).hasMessageContaining("has its share");
   }
@@ -51,7 +51,7 @@ class HarnessTest {
   }
 
   private static double stepsPerGrant(Workload workload) throws IOException {
-    Cluster cluster = Contender.HEDDLE.start(workload, false);
+    Cluster cluster = Contender.HEDDLE_CAPACITY.start(workload, false);
     long steps = cluster.steps();
     long grants = cluster.tasks.added();
     cluster.allocate(100_000);
