@@ -33,11 +33,6 @@
       <artifactId>heddle-protocol</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.heddle</groupId>
-      <artifactId>heddle-config</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

@@ -63,7 +63,8 @@ final class Audit {
     long running = cluster.tasks.added() - cluster.tasks.removed();
     check(running == cluster.running(), "the scheduler's books match the harness's");
     check(
-        running + cluster.waiting() + Arrays.stream(cluster.toAsk).sum() == Arrays.stream(cluster.demand).asLongStream().sum(),
+        running + cluster.waiting() + Arrays.stream(cluster.toAsk).sum()
+            == Arrays.stream(cluster.demand).asLongStream().sum(),
         "no ask is lost or doubled");
     double fill = vcores / clusterVcores;
     if (workload.pressure == Pressure.ARRIVAL) {

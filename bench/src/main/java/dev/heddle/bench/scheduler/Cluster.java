@@ -1,6 +1,5 @@
 package dev.heddle.bench.scheduler;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -11,7 +10,8 @@ import java.util.stream.IntStream;
 
 /**
  * Plays every node and ApplicationMaster against one scheduler, on one thread. Nodes report in
- * turn: each starts what it was granted and completes a random sixth of its containers. Masters have a heartbeat as often as nodes do, in which they ask again for whatever has completed.
+ * turn: each starts what it was granted and completes a random sixth of its containers. Masters
+ * have a heartbeat as often as nodes do, in which they ask again for whatever has completed.
  */
 abstract class Cluster implements AutoCloseable {
   /** A node reports this many times, on average, in a container's life. */
@@ -93,7 +93,9 @@ abstract class Cluster implements AutoCloseable {
   void fetchGrants() {}
 
   private void dueHeartbeats() {
-    for (masterCredit += masterOrder.length; masterCredit >= nodeOrder.length; masterCredit -= nodeOrder.length) {
+    for (masterCredit += masterOrder.length;
+        masterCredit >= nodeOrder.length;
+        masterCredit -= nodeOrder.length) {
       heartbeat(masterOrder[masterTurn]);
       masterTurn = masterTurn + 1 == masterOrder.length ? 0 : masterTurn + 1;
     }

@@ -26,7 +26,9 @@ public enum Contender {
 
   Cluster start(Workload workload, boolean signed) throws IOException {
     Cluster cluster =
-        heddle ? new HeddleCluster(workload, fair, signed) : new HadoopCluster(workload, fair, signed);
+        heddle
+            ? new HeddleCluster(workload, fair, signed)
+            : new HadoopCluster(workload, fair, signed);
     cluster.fill();
     return cluster;
   }

@@ -6,13 +6,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 import org.apache.hadoop.net.NodeBase;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
@@ -54,6 +51,15 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   private static final double ARRIVAL_DEMAND = 1.1;
 
   private static final int ARRIVAL_GRANTS_PER_REPORT = 4;
+
+  /** The lowest cap that keeps nodes full, which spares it as many such reports as can be. */
+  private static final int BACKLOG_GRANTS_PER_REPORT = 5;
+
+  private static final class Fair extends FairScheduler {
+    void capGrantsPerReport(int cap) {
+      maxAssign = cap;
+    }
+  }
 
   private static final class Node extends RMNodeImpl {
     List<UpdatedContainerInfo> report = List.of();
@@ -97,12 +103,14 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   HadoopCluster(Workload workload, boolean fair, boolean signed) throws IOException {
     super(workload, ARRIVAL_DEMAND);
     int grantsPerReport =
-        workload.pressure == Pressure.ARRIVAL ? ARRIVAL_GRANTS_PER_REPORT : Workload.NODE_VCORES;
+        workload.pressure == Pressure.ARRIVAL
+            ? ARRIVAL_GRANTS_PER_REPORT
+            : BACKLOG_GRANTS_PER_REPORT;
     YarnConfiguration conf =
         fair
             ? HadoopSettings.fair(workload, grantsPerReport)
             : HadoopSettings.capacity(grantsPerReport);
-    scheduler = fair ? new FairScheduler() : new CapacityScheduler();
+    scheduler = fair ? new Fair() : new CapacityScheduler();
     context = new HadoopContext(conf, scheduler, signed);
     scheduler.setRMContext(context);
     if (scheduler instanceof CapacityScheduler capacity) {
@@ -154,11 +162,30 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
 
   @Override
   void fill() {
-    int rounds = workload.pressure == Pressure.ARRIVAL ? LIFETIME_IN_REPORTS : 1;
-    for (int round = 0; round < rounds; round++) {
-      reportAll();
+    if (workload.pressure == Pressure.ARRIVAL) {
+      for (int round = 0; round < LIFETIME_IN_REPORTS; round++) {
+        reportAll();
+      }
+    } else if (scheduler instanceof Fair fair) {
+      // One grant at a time, since each report that ends in vain would cost it milliseconds.
+      fair.capGrantsPerReport(1);
+      nodes.forEach(this::fillUp);
+      fair.capGrantsPerReport(BACKLOG_GRANTS_PER_REPORT);
+    } else {
+      nodes.forEach(this::fillUp);
     }
     fetchGrants();
+  }
+
+  private void fillUp(Node node) {
+    var books = scheduler.getSchedulerNode(node.getNodeID());
+    int before;
+    do {
+      before = books.getNumContainers();
+      scheduler.handle(new NodeUpdateSchedulerEvent(node));
+    } while (books.getNumContainers() > before
+        && books.getUnallocatedResource().getVirtualCores() > 0
+        && books.getUnallocatedResource().getMemorySize() > 0);
   }
 
   @Override
@@ -245,10 +272,7 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   private ResourceRequest request(int application, int priority, String place, int count) {
     long[] size = workload.size(application, priority);
     return ResourceRequest.newInstance(
-        Priority.newInstance(priority),
-        place,
-        Resource.newInstance(size[0], (int) size[1]),
-        count);
+        Priority.newInstance(priority), place, Resource.newInstance(size[0], (int) size[1]), count);
   }
 
   private ContainerId idOf(long task) {

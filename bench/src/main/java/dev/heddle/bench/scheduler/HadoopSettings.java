@@ -1,9 +1,6 @@
 package dev.heddle.bench.scheduler;
 
-import dev.heddle.bench.scheduler.Workload.Queue;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Hadoop's schedulers tuned for throughput, with every default that throttles them lifted. */

@@ -2,6 +2,8 @@ package dev.heddle.bench.scheduler;
 
 import static dev.heddle.bench.scheduler.Workload.ASKS;
 
+import dev.heddle.config.Config;
+import dev.heddle.config.LoadedPolicy;
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.NoticeSink;
 import dev.heddle.core.ResourceType;
@@ -14,20 +16,12 @@ import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.protocol.internal.TokenSigner;
-import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.Policy;
-import dev.heddle.spi.policy.PolicyProvider;
 import java.io.IOException;
-import org.agrona.collections.IntArrayList;
-import dev.heddle.config.Config;
-import dev.heddle.config.LoadedPolicy;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.ServiceLoader;
 
 /**
  * The production core, driven as the ResourceManager drives it: its timers run, and grants and
@@ -94,7 +88,11 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
     wanted = new int[demand.length];
     for (int application = 0; application < workload.applications; application++) {
       scheduler.addApplication(
-          application + 1, workload.userOf(application), workload.leafOf(application).path(), 0, "");
+          application + 1,
+          workload.userOf(application),
+          workload.leafOf(application).path(),
+          0,
+          "");
       scheduler.startAttempt(application + 1, ATTEMPT, null);
       var id = new ApplicationId(Workload.CLUSTER_TIMESTAMP, application + 1);
       owners[application] = signer.owner(new AttemptId(id, ATTEMPT), workload.userOf(application));
@@ -104,7 +102,8 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
 
   private static Policy policy(Workload workload, boolean fair) throws IOException {
     Config config =
-        Config.defaults().with(fair ? QueueSettings.fair(workload) : QueueSettings.capacity(workload));
+        Config.defaults()
+            .with(fair ? QueueSettings.fair(workload) : QueueSettings.capacity(workload));
     return LoadedPolicy.named(fair ? "fair" : "capacity", config).policy();
   }
 

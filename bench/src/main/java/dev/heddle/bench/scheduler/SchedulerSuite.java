@@ -64,7 +64,8 @@ public final class SchedulerSuite {
   private List<RunResult> heddle(Scale scale, Pressure pressure, boolean signed)
       throws RunnerException {
     return List.of(
-        trial(HEDDLE_CAPACITY, scale, pressure, signed), trial(HEDDLE_FAIR, scale, pressure, signed));
+        trial(HEDDLE_CAPACITY, scale, pressure, signed),
+        trial(HEDDLE_FAIR, scale, pressure, signed));
   }
 
   private RunResult trial(Contender contender, Scale scale, Pressure pressure, boolean signed)

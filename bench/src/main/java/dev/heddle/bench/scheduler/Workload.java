@@ -1,10 +1,7 @@
 package dev.heddle.bench.scheduler;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /** The nodes, queues and demand that every scheduler is given. Shares are of the whole cluster. */
 final class Workload {

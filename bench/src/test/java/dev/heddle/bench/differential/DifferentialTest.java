@@ -107,7 +107,7 @@ class DifferentialTest {
 
   /** Hadoop takes a leaf's use as the sum of its users' dominant shares; Heddle as its own. */
   @Test
-  void ruleOfDominantUserLimits() throws IOException {
+  void usersWhoNeedDifferentResourcesDoNotBlockEachOther() throws IOException {
     String prefix = "yarn.scheduler.capacity.";
     String queues =
         Scenario.properties(
@@ -126,7 +126,7 @@ class DifferentialTest {
                 new Job("root.a", "ann", new Size(2048, 1), 100, false),
                 new Job("root.a", "bob", new Size(1024, 2), 100, false))));
     assertThat(hadoop.containersByJob()).containsExactly(34, 32);
-    assertThat(heddle.containersByJob()).containsExactly(6, 6);
+    assertThat(heddle.containersByJob()).containsExactly(34, 32);
   }
 
   private void assertAgreement(Scenario scenario, int seed) throws IOException {

@@ -76,7 +76,7 @@ final class Scenarios {
       String factor = oneOf("1", "1.5", "3", "100", "-1");
       // Both keep clear of the rule of dominant user limits.
       boolean wholeVcores = Math.abs(share * vcores - Math.rint(share * vcores)) < 1e-9;
-      settings.put(key + "minimum-user-limit-percent", shapesDiffer() ? 100 : percent);
+      settings.put(key + "minimum-user-limit-percent", percent);
       settings.put(key + "user-limit-factor", dominant && !wholeVcores ? "100" : factor);
       settings.put(key + "ordering-policy", oneOf("fifo", "fair"));
       addJobs(path, share);

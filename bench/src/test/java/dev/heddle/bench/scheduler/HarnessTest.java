@@ -25,8 +25,7 @@ class HarnessTest {
   void everySchedulerSettlesOnTheConfiguredShares(Contender contender, Pressure pressure)
       throws IOException {
     assumeTrue(
-        contender.heddle
-            || Runtime.version().feature() <= Contender.LAST_JDK_FOR_HADOOP,
+        contender.heddle || Runtime.version().feature() <= Contender.LAST_JDK_FOR_HADOOP,
         "Hadoop's schedulers do not start on this JDK");
     boolean signed = pressure == Pressure.ARRIVAL;
     try (Cluster cluster = contender.start(new Workload(200, 1, 100, pressure), signed)) {

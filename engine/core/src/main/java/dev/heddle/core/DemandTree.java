@@ -56,6 +56,7 @@ final class DemandTree {
 
   void publish(UserShare user) {
     QueueShare leaf = user.leaf;
+    user.recountShare(advice.counted);
     if (user.blocked) {
       leaf.blockedUsers.remove(user);
       user.blocked = false;
@@ -216,7 +217,7 @@ final class DemandTree {
       leaf.hide(user);
       return;
     }
-    user.load = loadOf(user);
+    user.load = user.share * LOAD_SLACK / user.weight;
     if (user.load > leaf.userLimit) {
       user.blocked = true;
       leaf.blockedUsers.add(user);

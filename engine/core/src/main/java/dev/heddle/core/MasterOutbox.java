@@ -12,13 +12,19 @@ final class MasterOutbox {
   private final ContainerView view;
   private final Applications applications;
   private final Asks asks;
+  private final Places places;
   private final IntArrayQueue withNews = new IntArrayQueue(NONE);
+
+  /** Keeps the compiler from dropping {@link #preload}. */
+  @SuppressWarnings("UnusedVariable")
+  private int preloaded;
 
   MasterOutbox(State state) {
     this.containers = state.containerTable;
     this.view = state.view;
     this.applications = state.applications;
     this.asks = state.asks;
+    this.places = state.places;
   }
 
   void granted(Application application, int container, int ask, int hostPlace, int rackPlace) {
@@ -98,6 +104,7 @@ final class MasterOutbox {
           "event %d is acknowledged, but the last one sent is %d"
               .formatted(lastSeen, notices.sent));
     }
+    preload(notices, lastSeen);
     for (; notices.acknowledged < lastSeen; notices.acknowledged++) {
       if (notices.ask(notices.acknowledged) >= 0) {
         forgetGrant(application, notices.acknowledged, 0);
@@ -116,6 +123,15 @@ final class MasterOutbox {
     notices.sent = notices.end;
     acknowledge(application, notices.end);
     notices.reset();
+  }
+
+  /** The rows have left the cache by now. In a short loop their misses overlap. */
+  private void preload(Notices notices, long end) {
+    for (long position = notices.acknowledged; position < end; position++) {
+      if (notices.ask(position) >= 0 && notices.hostPlace(position) != NONE) {
+        preloaded += places.touch(notices.hostPlace(position));
+      }
+    }
   }
 
   private static boolean passOn(int kind, long number, ContainerView view, NoticeSink sink) {

@@ -206,6 +206,8 @@ final class Memberships {
       member.shares.remove(claim.partition);
       if (member.shares.isEmpty()) {
         user.leaf.queue.members.remove(user.name);
+        // Each remaining user's part of the masters' share has grown.
+        state.admission.reconsider();
       }
     }
   }

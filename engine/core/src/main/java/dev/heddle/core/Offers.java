@@ -74,9 +74,8 @@ final class Offers {
 
   private boolean hasWaiters(int node) {
     return asks.firstParked() != NONE
-        || (places.anyParked()
-            && (locations.get(nodes.host(node)).parkedPlaces != NONE
-                || locations.get(nodes.rack(node)).parkedPlaces != NONE));
+        || places.anyParkedAt(nodes.host(node))
+        || places.anyParkedAt(nodes.rack(node));
   }
 
   private void considerPlaces(Location location, int node) {

@@ -5,6 +5,7 @@ import static dev.heddle.core.PlaceTable.IDLE;
 import static dev.heddle.core.PlaceTable.PARKED;
 import static dev.heddle.core.RowTable.NONE;
 
+import java.util.BitSet;
 import org.agrona.collections.Hashing;
 import org.agrona.collections.Long2LongHashMap;
 
@@ -18,15 +19,17 @@ final class Places {
   private final Long2LongHashMap byAskAndLocation = new Long2LongHashMap(NONE);
   private final AskTable asks;
   private final Locations locations;
-  private int parked;
+
+  /** By location id: whether any row is parked there. Asking the location would miss the cache. */
+  private final BitSet hasParked = new BitSet();
 
   Places(AskTable asks, Locations locations) {
     this.asks = asks;
     this.locations = locations;
   }
 
-  boolean anyParked() {
-    return parked > 0;
+  boolean anyParkedAt(int location) {
+    return hasParked.get(location);
   }
 
   int find(int ask, int location) {
@@ -37,6 +40,12 @@ final class Places {
   int findWanting(int ask, int location) {
     int place = find(ask, location);
     return place != NONE && table.count(place) > 0 ? place : NONE;
+  }
+
+  /** Reads what {@link #settle} will need of a row, and returns something of it. */
+  int touch(int place) {
+    int location = table.location(place);
+    return find(table.ask(place), location) + locations.get(location).users;
   }
 
   int create(Application application, int ask, Location location) {
@@ -96,14 +105,14 @@ final class Places {
       candidates(ask, location, links.remove(candidates(ask, location), place));
     } else if (table.state(place) == PARKED) {
       location.parkedPlaces = links.remove(location.parkedPlaces, place);
-      parked--;
+      hasParked.set(location.id, location.parkedPlaces != NONE);
     }
     table.state(place, state);
     if (state == CANDIDATE) {
       candidates(ask, location, links.push(candidates(ask, location), place));
     } else if (state == PARKED) {
       location.parkedPlaces = links.push(location.parkedPlaces, place);
-      parked++;
+      hasParked.set(location.id);
     }
   }
 

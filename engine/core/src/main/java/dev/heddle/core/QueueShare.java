@@ -23,6 +23,7 @@ final class QueueShare extends Branch implements LeafView {
   int activeUsers;
   double activeWeight;
   final Vector activeUse;
+  double userShares;
   double userLimit = Double.POSITIVE_INFINITY;
 
   /** Those over the user limit, least over first. */
@@ -86,6 +87,11 @@ final class QueueShare extends Branch implements LeafView {
   @Override
   public double activeUserWeight() {
     return activeWeight;
+  }
+
+  @Override
+  public double userShares() {
+    return userShares;
   }
 
   @Override

@@ -84,7 +84,9 @@ final class Requests {
       table.relaxed(ask, request.relaxLocality);
     } else {
       if (place == NONE) {
-        place = places.create(application, ask, location != null ? location : state.locations.add(name));
+        place =
+            places.create(
+                application, ask, location != null ? location : state.locations.add(name));
       }
       places.table.count(place, request.count - places.table.unseen(place));
       places.table.relaxed(place, request.relaxLocality);

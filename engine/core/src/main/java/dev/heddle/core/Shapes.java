@@ -30,8 +30,8 @@ final class Shapes {
   private final long[][] within;
 
   /**
-   * For each resource, how many thresholds a room passes, by the room shifted right, plus one. Sizes
-   * are usually small multiples of a power of two; where they are not, the table is empty.
+   * For each resource, how many thresholds a room passes, by the room shifted right, plus one.
+   * Sizes are usually small multiples of a power of two; where they are not, the table is empty.
    */
   private final short[][] ranks;
 
@@ -102,7 +102,7 @@ final class Shapes {
     short[] table = ranks[type];
     int passed =
         table.length > 0
-            ? table[(int) Math.max(0, Math.min((room >> shifts[type]) + 1, table.length - 1))]
+            ? table[(int) Math.max(0, Math.min(room >> shifts[type], table.length - 2) + 1)]
             : rank(thresholds[type], room);
     long[] masks = within[type];
     mask[0] &= masks[passed * words];
@@ -164,7 +164,8 @@ final class Shapes {
     thresholds[type] = amounts;
     within[type] = masks;
 
-    int shift = Long.numberOfTrailingZeros(Arrays.stream(amounts).reduce(1L << 62, (a, b) -> a | b));
+    int shift =
+        Long.numberOfTrailingZeros(Arrays.stream(amounts).reduce(1L << 62, (a, b) -> a | b));
     long units = count == 0 ? 0 : amounts[amounts.length - 1] >> shift;
     shifts[type] = shift;
     ranks[type] = new short[units < MAX_TABLE ? (int) units + 2 : 0];

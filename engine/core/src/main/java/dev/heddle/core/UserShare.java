@@ -13,6 +13,9 @@ final class UserShare extends Branch {
   /** Its dominant share over its weight, when it was last shown to the leaf. */
   double load;
 
+  /** Its dominant share, as counted in the leaf's sum. */
+  double share;
+
   boolean blocked;
   int waitingAsks;
   int claims;
@@ -34,6 +37,12 @@ final class UserShare extends Branch {
       leaf.activeWeight = leaf.activeUsers == 0 ? 0 : leaf.activeWeight + delta * weight;
       add(leaf.activeUse.amounts, amounts, delta);
     }
+  }
+
+  void recountShare(int[] counted) {
+    double now = leaf.partition.totals.dominantShare(amounts, counted);
+    leaf.userShares += now - share;
+    share = now;
   }
 
   void reweigh(double newWeight) {

@@ -200,7 +200,8 @@ final class Model {
     List<String> active =
         apps.values().stream()
             .filter(other -> other.queue.equals(app.queue))
-            .filter(o -> o.masterAsk != null || o.asks.values().stream().anyMatch(a -> a.wants("*")))
+            .filter(
+                o -> o.masterAsk != null || o.asks.values().stream().anyMatch(a -> a.wants("*")))
             .map(other -> other.user)
             .distinct()
             .toList();

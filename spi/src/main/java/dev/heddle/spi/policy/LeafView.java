@@ -6,4 +6,10 @@ public interface LeafView extends QueueView {
   double activeUserWeight();
 
   Amounts usedByActiveUsers();
+
+  /**
+   * The sum, over all its users, of each one's largest share of any counted resource. It exceeds
+   * the leaf's own largest share when users need different resources most.
+   */
+  double userShares();
 }

@@ -133,6 +133,12 @@ public final class Views {
     public Amounts usedByActiveUsers() {
       return used;
     }
+
+    /** Adds nothing to what {@link #used} shows. */
+    @Override
+    public double userShares() {
+      return 0;
+    }
   }
 
   private static final class Vector implements Amounts {

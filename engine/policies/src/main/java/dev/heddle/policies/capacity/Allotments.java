@@ -151,7 +151,8 @@ final class Allotments {
     if (fraction == FIXED) {
       return figures[row + USER_MOST];
     }
-    double used = Math.ceil(steps(leaf.used()) - SLACK);
+    // Against the leaf's own share, users who need different resources would block each other.
+    double used = Math.ceil(Math.max(steps(leaf.used()), leaf.userShares() / step) - SLACK);
     double size = used < figures[row + USER_BASE] ? figures[row + USER_BASE] : used + 1;
     double equalPart = (steps(leaf.usedByActiveUsers()) + 1) / leaf.activeUserWeight();
     double limit = equalPart > size * fraction ? equalPart : size * fraction;

@@ -47,7 +47,12 @@ class SharingTest {
       Amounts used,
       double activeUserWeight,
       Amounts usedByActiveUsers)
-      implements LeafView {}
+      implements LeafView {
+    @Override
+    public double userShares() {
+      return 0;
+    }
+  }
 
   private Policy policy;
   private Map<String, Views.Queue> queues;

@@ -8,7 +8,7 @@ import dev.heddle.core.Explanation.Cause;
 import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.simulator.faults.World.Ask;
-import dev.heddle.simulator.faults.World.Id;
+import dev.heddle.simulator.faults.World.ContainerKey;
 import dev.heddle.simulator.faults.World.Job;
 import dev.heddle.spi.policy.Caller;
 import dev.heddle.spi.policy.Policy;
@@ -20,8 +20,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * One seeded run in three acts: work under faults; a freeze, in which preemption must die down;
- * and calm, in which all that can finish must.
+ * One seeded run in three acts: work under faults; a freeze, in which preemption must die down; and
+ * calm, in which all that can finish must.
  */
 final class FaultRun {
   static final String EXCLUSIVE_LABEL = "gpu";
@@ -168,7 +168,7 @@ final class FaultRun {
     job.queue = scheduler.moveApplication(job.number, leaf(), new Operator("admin", List.of()));
   }
 
-  private void resize(Id id) {
+  private void resize(ContainerKey id) {
     Laws.Container container = world.laws.containers.get(id);
     Job job = world.jobs.get(id.job());
     if (job != null && job.masterRuns && job.attempt == id.attempt() && !container.master) {
@@ -212,7 +212,9 @@ final class FaultRun {
       }
     }
     if (job.asks.size() == 1) {
-      assertThat(places).as("job %d is stuck: %s", job.number, why).isLessThan(first.gang ? first.wanted() : 1);
+      assertThat(places)
+          .as("job %d is stuck: %s", job.number, why)
+          .isLessThan(first.gang ? first.wanted() : 1);
     }
   }
 

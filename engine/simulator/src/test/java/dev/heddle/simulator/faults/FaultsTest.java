@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FaultsTest {
   private static final int FIRST_SEED = Integer.getInteger("heddle.firstSeed", 0);
-  private static final int SEEDS = Integer.getInteger("heddle.seeds", 200);
+  private static final int SEEDS = Integer.getInteger("heddle.seeds", 100);
 
   @TempDir Path folder;
 

@@ -7,7 +7,7 @@ import dev.heddle.core.Explanation;
 import dev.heddle.core.QueueStatus;
 import dev.heddle.core.SchedulerListener;
 import dev.heddle.simulator.faults.World.Ask;
-import dev.heddle.simulator.faults.World.Id;
+import dev.heddle.simulator.faults.World.ContainerKey;
 import dev.heddle.simulator.faults.World.Job;
 import dev.heddle.spi.policy.Policy;
 import java.time.Duration;
@@ -41,7 +41,7 @@ final class Laws implements SchedulerListener {
     final List<long[]> sizes = new ArrayList<>();
   }
 
-  final Map<Id, Container> containers = new LinkedHashMap<>();
+  final Map<ContainerKey, Container> containers = new LinkedHashMap<>();
   final Map<Integer, Integer> reservedFor = new HashMap<>();
   final List<Throwable> policyFailures = new ArrayList<>();
 
@@ -79,11 +79,11 @@ final class Laws implements SchedulerListener {
     sacrifices.values().forEach(sacrifice -> sacrifice.disturbed = true);
   }
 
-  void stopping(Id id) {
+  void stopping(ContainerKey id) {
     containers.get(id).stopping = true;
   }
 
-  void toldOfWarning(Id id) {
+  void toldOfWarning(ContainerKey id) {
     containers.get(id).told = true;
   }
 
@@ -103,10 +103,10 @@ final class Laws implements SchedulerListener {
     container.node = view.node();
     container.master = view.isMaster();
     container.size = new long[2];
-    assertThat(containers.put(Id.of(view), container)).as("an id is used once").isNull();
+    assertThat(containers.put(ContainerKey.of(view), container)).as("an id is used once").isNull();
     grow(container, view);
     if (container.master) {
-      world.masterGranted(Id.of(view), view.node());
+      world.masterGranted(ContainerKey.of(view), view.node());
       return;
     }
     Ask ask = container.job.asks.get(view.priority());
@@ -121,7 +121,7 @@ final class Laws implements SchedulerListener {
 
   @Override
   public void containerResized(ContainerView view) {
-    Container container = containers.get(Id.of(view));
+    Container container = containers.get(ContainerKey.of(view));
     note("resize");
     if (view.resource(0) > container.size[0]) {
       grow(container, view);
@@ -162,28 +162,30 @@ final class Laws implements SchedulerListener {
 
   @Override
   public void containerCompleted(ContainerView view) {
-    Container container = containers.remove(Id.of(view));
+    Container container = containers.remove(ContainerKey.of(view));
     if (view.exitStatus() != -102 || container.master) {
       disturb();
     }
     if (container.master) {
-      world.masterEnded(Id.of(view));
+      world.masterEnded(ContainerKey.of(view));
     }
   }
 
   @Override
   public void containerWarned(ContainerView view, int forApplication) {
-    containers.get(Id.of(view)).warnedAt = world.now;
-    containers.get(Id.of(view)).told = false;
+    containers.get(ContainerKey.of(view)).warnedAt = world.now;
+    containers.get(ContainerKey.of(view)).told = false;
   }
 
   @Override
   public void containerPreempted(ContainerView view, int forApplication) {
-    Container victim = containers.get(Id.of(view));
+    Container victim = containers.get(ContainerKey.of(view));
     Job winner = world.jobs.get(forApplication);
     String label = world.nodes.get(victim.node).label;
     assertThat(victim.warnedAt).as("warned in time").isBetween(0L, world.now - grace);
-    assertThat(victim.told || victim.job.attempt != view.attempt()).as("its master was told").isTrue();
+    assertThat(victim.told || victim.job.attempt != view.attempt())
+        .as("its master was told")
+        .isTrue();
     assertThat(victim.job.queue).as("a queue preempts itself").isNotEqualTo(winner.queue);
     assertThat(reservedFor.get(victim.node)).isEqualTo(forApplication);
 
@@ -224,7 +226,8 @@ final class Laws implements SchedulerListener {
     if (sacrifice != null) {
       // Other grants may follow in this pass, so what is left over is noted now.
       for (long[] size : sacrifice.sizes) {
-        long[] last = world.jobs.containsKey(sacrifice.forJob) ? largestAsk(sacrifice.forJob) : null;
+        long[] last =
+            world.jobs.containsKey(sacrifice.forJob) ? largestAsk(sacrifice.forJob) : null;
         if (last != null && victimsAreForNodeRoom && !sacrifice.disturbed && !gangWaits()) {
           assertThat(places(node, new long[] {size[0] + last[0], size[1] + last[1]}))
               .as("a victim was needless")

@@ -170,7 +170,9 @@ class ScenariosTest {
     broken.set(true);
     world.addNode(8 * GB, 8, "");
     world.runFor(10_000);
-    assertThat(world.laws.policyFailures).singleElement().hasToString("java.lang.IllegalStateException: bug");
+    assertThat(world.laws.policyFailures)
+        .singleElement()
+        .hasToString("java.lang.IllegalStateException: bug");
     assertThat(List.of(older.running, newer.running)).containsExactly(3, 1);
   }
 

@@ -20,7 +20,9 @@ import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
-/** Nodes and masters round the real core, in simulated time. Masters ask again for what they lose. */
+/**
+ * Nodes and masters round the real core, in simulated time. Masters ask again for what they lose.
+ */
 final class World {
   static final long FOREVER = Long.MAX_VALUE / 2;
   static final long GANG_MILLIS = 300_000;
@@ -71,9 +73,9 @@ final class World {
     }
   }
 
-  record Id(int job, int attempt, long sequence) {
-    static Id of(ContainerView view) {
-      return new Id(view.application(), view.attempt(), view.sequence());
+  record ContainerKey(int job, int attempt, long sequence) {
+    static ContainerKey of(ContainerView view) {
+      return new ContainerKey(view.application(), view.attempt(), view.sequence());
     }
   }
 
@@ -102,7 +104,8 @@ final class World {
     laws = new Laws(this, policy);
     var types =
         List.of(
-            new ResourceType("memory-mb", 1024, 1024, 65_536), new ResourceType("vcores", 1, 1, 64));
+            new ResourceType("memory-mb", 1024, 1024, 65_536),
+            new ResourceType("vcores", 1, 1, 64));
     scheduler = new Scheduler(types, Timeouts.NONE, new Holding(5, GANG_MILLIS), policy, laws);
   }
 
@@ -174,7 +177,8 @@ final class World {
     long end = now + millis;
     settle();
     while (true) {
-      long next = Math.min(scheduler.nextDeadline(), events.isEmpty() ? end + 1 : events.peek().time);
+      long next =
+          Math.min(scheduler.nextDeadline(), events.isEmpty() ? end + 1 : events.peek().time);
       now = Math.min(next, end);
       scheduler.advanceTo(now);
       if (next > end) {
@@ -187,7 +191,7 @@ final class World {
     }
   }
 
-  void masterGranted(Id id, int node) {
+  void masterGranted(ContainerKey id, int node) {
     after(
         10,
         () -> {
@@ -200,7 +204,7 @@ final class World {
         });
   }
 
-  void masterEnded(Id id) {
+  void masterEnded(ContainerKey id) {
     after(
         0,
         () -> {
@@ -210,7 +214,7 @@ final class World {
         });
   }
 
-  private Job current(Id id) {
+  private Job current(ContainerKey id) {
     Job job = jobs.get(id.job);
     return job != null && job.attempt == id.attempt ? job : null;
   }
@@ -246,7 +250,7 @@ final class World {
     }
   }
 
-  private void finish(Id id, int node, int status) {
+  private void finish(ContainerKey id, int node, int status) {
     if (status == 0 && frozen) {
       after(FaultRun.FREEZE_MILLIS / 3, () -> finish(id, node, 0));
     } else {
@@ -266,7 +270,7 @@ final class World {
       Ask ask = job.asks.get(view.priority());
       assertThat(ask.wanted()).as("no grant is extra").isPositive();
       ask.running++;
-      Id id = Id.of(view);
+      ContainerKey id = ContainerKey.of(view);
       int node = view.node();
       after(10, () -> scheduler.containerStarted(node, id.job, id.attempt, id.sequence));
       after(ask.duration.getAsLong(), () -> finish(id, node, 0));
@@ -287,7 +291,7 @@ final class World {
 
     @Override
     public boolean warned(long number, ContainerView view) {
-      laws.toldOfWarning(Id.of(view));
+      laws.toldOfWarning(ContainerKey.of(view));
       return true;
     }
   }
@@ -295,7 +299,7 @@ final class World {
   private final class Obedience implements OrderSink {
     @Override
     public boolean stop(ContainerView view, StopReason reason) {
-      Id id = Id.of(view);
+      ContainerKey id = ContainerKey.of(view);
       int node = view.node();
       laws.stopping(id);
       after(100, () -> finish(id, node, reason.exitStatus()));
@@ -304,7 +308,7 @@ final class World {
 
     @Override
     public boolean resize(ContainerView view, long[] size) {
-      Id id = Id.of(view);
+      ContainerKey id = ContainerKey.of(view);
       int node = view.node();
       after(100, () -> scheduler.containerResized(node, id.job, id.attempt, id.sequence));
       return true;
