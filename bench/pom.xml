@@ -18,6 +18,18 @@
   <dependencies>
     <dependency>
       <groupId>dev.heddle</groupId>
+      <artifactId>heddle-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-nodemanager</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-resourcemanager</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
       <artifactId>heddle-core</artifactId>
     </dependency>
     <dependency>

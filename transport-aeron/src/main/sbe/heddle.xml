@@ -87,7 +87,11 @@
     <data name="label" id="6" type="Name" description="Empty for none."/>
   </sbe:message>
 
-  <sbe:message name="Heartbeat" id="101"/>
+  <sbe:message name="Heartbeat" id="101">
+    <field name="clockMillis" id="1" type="int64" description="The node's wall clock."/>
+    <field name="memoryInUseMb" id="2" type="int64" description="By all its containers."/>
+    <field name="millicoresInUse" id="3" type="int32"/>
+  </sbe:message>
 
   <sbe:message name="ContainerStarted" id="102">
     <field name="containerId" id="1" type="ContainerId"/>
@@ -104,6 +108,23 @@
 
   <sbe:message name="ContainerResized" id="105" description="Confirms a ResizeContainer.">
     <field name="containerId" id="1" type="ContainerId"/>
+  </sbe:message>
+
+  <sbe:message name="NodeStatus" id="110" description="Precedes RegisterNode, and follows each change.">
+    <field name="healthy" id="1" type="Flag"/>
+    <group name="resources" id="2">
+      <field name="amount" id="1" type="int64"/>
+      <data name="name" id="2" type="Name"/>
+    </group>
+    <data name="healthReport" id="3" type="Text"/>
+    <data name="policing" id="4" type="Text" description="How it runs and limits containers."/>
+  </sbe:message>
+
+  <sbe:message name="ApplicationsHeld" id="111" description="Follows a registration.">
+    <group name="applications" id="1" description="Those whose files the node keeps.">
+      <field name="clusterTimestamp" id="1" type="int64"/>
+      <field name="application" id="2" type="int32"/>
+    </group>
   </sbe:message>
 
   <!-- ResourceManager to NodeManager: ids 200 to 299. -->
@@ -142,6 +163,10 @@
     <group name="resources" id="2">
       <field name="amount" id="1" type="int64"/>
     </group>
+  </sbe:message>
+
+  <sbe:message name="ClockReading" id="210" description="Sent when either clock has jumped or drifted.">
+    <field name="clockMillis" id="1" type="int64" description="The ResourceManager's wall clock."/>
   </sbe:message>
 
   <!-- ApplicationMaster to ResourceManager: ids 300 to 399. The sender's id names the attempt. -->

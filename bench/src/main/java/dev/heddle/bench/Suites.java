@@ -1,5 +1,6 @@
 package dev.heddle.bench;
 
+import dev.heddle.bench.launch.LaunchSuite;
 import dev.heddle.bench.scheduler.SchedulerSuite;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -20,7 +21,7 @@ public final class Suites {
   }
 
   private static final Map<String, Suite> SUITES =
-      new TreeMap<>(Map.of("scheduler", SchedulerSuite::run));
+      new TreeMap<>(Map.of("scheduler", SchedulerSuite::run, "launch", LaunchSuite::run));
 
   private Suites() {}
 

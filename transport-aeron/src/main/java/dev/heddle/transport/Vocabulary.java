@@ -5,6 +5,8 @@ import dev.heddle.transport.wire.AllocateAnswerDecoder.UpdatedNodesDecoder;
 import dev.heddle.transport.wire.AllocateDecoder;
 import dev.heddle.transport.wire.AllocateDecoder.RequestsDecoder;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
+import dev.heddle.transport.wire.ApplicationsHeldDecoder;
+import dev.heddle.transport.wire.ClockReadingDecoder;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
@@ -24,6 +26,7 @@ import dev.heddle.transport.wire.NameDecoder;
 import dev.heddle.transport.wire.NodeCondition;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
+import dev.heddle.transport.wire.NodeStatusDecoder;
 import dev.heddle.transport.wire.PreemptionWarningDecoder;
 import dev.heddle.transport.wire.RefusedDecoder;
 import dev.heddle.transport.wire.RegisterMasterDecoder;
@@ -116,6 +119,12 @@ final class Vocabulary {
     v.add(ContainerStartedDecoder.TEMPLATE_ID, ContainerStartedDecoder.BLOCK_LENGTH);
     v.add(ContainerFinishedDecoder.TEMPLATE_ID, ContainerFinishedDecoder.BLOCK_LENGTH)
         .withData(TEXT);
+    v.add(NodeStatusDecoder.TEMPLATE_ID, NodeStatusDecoder.BLOCK_LENGTH)
+        .withEnum(NodeStatusDecoder.healthyEncodingOffset(), Flag.values())
+        .withGroups(new Shape(Long.BYTES).withData(NAME))
+        .withData(TEXT, TEXT);
+    v.add(ApplicationsHeldDecoder.TEMPLATE_ID, ApplicationsHeldDecoder.BLOCK_LENGTH)
+        .withGroups(new Shape(ApplicationsHeldDecoder.ApplicationsDecoder.sbeBlockLength()));
     v.add(UnregisterNodeDecoder.TEMPLATE_ID, UnregisterNodeDecoder.BLOCK_LENGTH);
     v.add(ContainerResizedDecoder.TEMPLATE_ID, ContainerResizedDecoder.BLOCK_LENGTH);
     return v;
@@ -128,6 +137,7 @@ final class Vocabulary {
     v.add(NodeRefusedDecoder.TEMPLATE_ID, NodeRefusedDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(StopContainerDecoder.TEMPLATE_ID, StopContainerDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(ApplicationFinishedDecoder.TEMPLATE_ID, ApplicationFinishedDecoder.BLOCK_LENGTH);
+    v.add(ClockReadingDecoder.TEMPLATE_ID, ClockReadingDecoder.BLOCK_LENGTH);
     v.add(ResyncDecoder.TEMPLATE_ID, ResyncDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(ResizeContainerDecoder.TEMPLATE_ID, ResizeContainerDecoder.BLOCK_LENGTH)
         .withGroups(amounts());

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /**
  * Standard output and error, and the progress line that shares a terminal with them. Hold this
@@ -112,7 +114,10 @@ final class Console {
   }
 
   private static String asNote(String message) {
-    return "heddle: " + Printable.line(message.strip().replace('\n', ' '));
+    // Scripts match Hadoop's sentence about memory up to its line's end, so that break stays.
+    return Arrays.stream(message.strip().split("(?<=Killing container\\.)\n"))
+        .map(part -> Printable.line(part.replace('\n', ' ')))
+        .collect(Collectors.joining("\n", "heddle: ", ""));
   }
 
   private void eraseProgress() {

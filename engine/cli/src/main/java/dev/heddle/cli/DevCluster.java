@@ -14,12 +14,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** Starts and stops the daemons of a development cluster. */
 final class DevCluster {
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
   private static final long POLL_MILLIS = 50;
+  private static final Set<NodeState> JOINED =
+      Set.of(
+          NodeState.RUNNING,
+          NodeState.UNHEALTHY,
+          NodeState.DECOMMISSIONING,
+          NodeState.DECOMMISSIONED);
 
   private final DevFolder folder;
   private final DevDaemon manager;
@@ -38,7 +46,7 @@ final class DevCluster {
   }
 
   /** Starts those that are dead, and returns once all serve. On failure they are stopped again. */
-  void start(Config config, Teardown teardown) throws InterruptedException {
+  void start(Config config, Teardown teardown, Consumer<String> notes) throws InterruptedException {
     if (!manager.isAlive()) {
       teardown.open(() -> manager.start("rm", Map.of()), DevCluster::stop);
     }
@@ -54,7 +62,7 @@ final class DevCluster {
         teardown.open(() -> node.start("nm", own), DevCluster::stop);
       }
     }
-    awaitReady(ClusterAccess.of(config).resourceManager(), mustBeHeardAfter);
+    awaitReady(ClusterAccess.of(config).resourceManager(), mustBeHeardAfter, notes);
     teardown.keep();
   }
 
@@ -85,7 +93,7 @@ final class DevCluster {
     DriverFolder.sweep();
   }
 
-  private void awaitReady(HttpCaller http, Map<Integer, Long> waitingFor)
+  private void awaitReady(HttpCaller http, Map<Integer, Long> waitingFor, Consumer<String> notes)
       throws InterruptedException {
     long start = System.nanoTime();
     while (true) {
@@ -95,10 +103,12 @@ final class DevCluster {
       try {
         for (NodeReport node :
             http.withTimeout(CALL_TIMEOUT).get("/ws/v1/cluster/nodes", ReportJson::readNodes)) {
-          if (node.state() == NodeState.RUNNING
-              && node.healthReport().isEmpty()
-              && node.lastHeartbeat() >= waitingFor.getOrDefault(node.id().port(), 0L)) {
-            waitingFor.remove(node.id().port());
+          if (JOINED.contains(node.state())
+              && !node.healthReport().startsWith("suspect")
+              && node.lastHeartbeat() >= waitingFor.getOrDefault(node.id().port(), 0L)
+              && waitingFor.remove(node.id().port()) != null
+              && !node.healthReport().isEmpty()) {
+            notes.accept("node " + node.id() + " is " + node.state() + ": " + node.healthReport());
           }
         }
         if (waitingFor.isEmpty()) {

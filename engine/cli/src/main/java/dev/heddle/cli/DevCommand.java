@@ -51,7 +51,7 @@ final class DevCommand {
         // A restart keeps its own settings, whatever the environment names.
         Path base = dev.isConfigured() && namedConfFolder() == null ? dev.conf() : confFolder();
         Config config = DevSettings.write(dev, base, overrides, nodes, console());
-        new DevCluster(dev).start(config, teardown());
+        new DevCluster(dev).start(config, teardown(), console()::note);
         int count = dev.nodePorts().size();
         String address = config.get(ClusterSettings.RM_HTTP_ADDRESS).toString();
         if (json) {

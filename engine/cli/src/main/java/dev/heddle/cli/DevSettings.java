@@ -4,6 +4,7 @@ import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.ContainerSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.SchedulerSettings;
@@ -47,8 +48,8 @@ final class DevSettings {
           NodeSettings.HTTP_ADDRESS,
           NodeSettings.RELAY_ADDRESS);
 
-  /** A node on this machine that is silent for so long is dead. */
-  private static final long NODE_EXPIRY_MILLIS = 8_000;
+  /** A node on this machine that is silent for so long is not being restarted. */
+  private static final long NODE_EXPIRY_MILLIS = 20_000;
 
   private DevSettings() {}
 
@@ -123,6 +124,9 @@ final class DevSettings {
   /** What suits one machine, for the settings that the user leaves unset. */
   private static Map<String, String> defaults(Config given) {
     Map<String, String> defaults = new LinkedHashMap<>();
+    if (!given.isSet(ContainerSettings.RUN_AS_SUBMITTER)) {
+      defaults.put(ContainerSettings.RUN_AS_SUBMITTER.key(), "false");
+    }
     if (!given.isSet(ClusterSettings.NM_EXPIRY)) {
       long heartbeat = given.get(ClusterSettings.NM_HEARTBEAT_INTERVAL).toMillis();
       long expiry = Math.max(NODE_EXPIRY_MILLIS, 4 * heartbeat);

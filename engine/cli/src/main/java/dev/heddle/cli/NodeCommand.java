@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -146,6 +147,15 @@ final class NodeCommand {
           .forEach((type, amount) -> table.row(type, node.used().get(type) + "/" + amount));
       table.row(
           "Last heard", Instant.ofEpochMilli(node.lastHeartbeat()).truncatedTo(ChronoUnit.SECONDS));
+      table.row(
+          "In use",
+          String.format(Locale.ROOT, "%d MB, %.2f cores", node.memoryInUseMb(), node.coresInUse()));
+      table.row(
+          "Clock skew",
+          String.format(Locale.ROOT, "%+d s", Math.round(node.clockSkewMillis() / 1000.0)));
+      if (!node.policing().isEmpty()) {
+        table.row("Policing", node.policing());
+      }
       String heading = "Health";
       for (String line : node.healthReport().lines().toList()) {
         table.row(heading, line);

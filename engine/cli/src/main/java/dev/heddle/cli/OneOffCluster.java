@@ -5,6 +5,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.HealthSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.SchedulerSettings;
 import dev.heddle.nodemanager.NodeManager;
@@ -50,14 +52,26 @@ record OneOffCluster(Config config, ClusterAccess access) {
     return Config.defaults()
         .with(
             Map.of(
-                ClusterSettings.TMP_DIR.key(), folder.toString(),
-                ClusterSettings.RM_HTTP_ADDRESS.key(), ANY_PORT,
-                ClusterSettings.RM_RELAY_ADDRESS.key(), ANY_PORT,
-                NodeSettings.HTTP_ADDRESS.key(), ANY_PORT,
-                SchedulerSettings.MINIMUM_MB.key(), "1",
-                SchedulerSettings.MINIMUM_VCORES.key(), "0",
-                SchedulerSettings.MAXIMUM_MB.key(), unlimited,
-                SchedulerSettings.MAXIMUM_VCORES.key(), unlimited));
+                ClusterSettings.TMP_DIR.key(),
+                folder.toString(),
+                ClusterSettings.RM_HTTP_ADDRESS.key(),
+                ANY_PORT,
+                ClusterSettings.RM_RELAY_ADDRESS.key(),
+                ANY_PORT,
+                NodeSettings.HTTP_ADDRESS.key(),
+                ANY_PORT,
+                ContainerSettings.RUN_AS_SUBMITTER.key(),
+                "false",
+                HealthSettings.DISK_CHECK.key(),
+                "false",
+                SchedulerSettings.MINIMUM_MB.key(),
+                "1",
+                SchedulerSettings.MINIMUM_VCORES.key(),
+                "0",
+                SchedulerSettings.MAXIMUM_MB.key(),
+                unlimited,
+                SchedulerSettings.MAXIMUM_VCORES.key(),
+                unlimited));
   }
 
   private static Path createFolder() {

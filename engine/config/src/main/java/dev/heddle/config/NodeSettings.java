@@ -72,7 +72,7 @@ public final class NodeSettings {
           "yarn.nodemanager.resource.memory-mb",
           ValueType.detectable(),
           "-1",
-          "The memory that the node offers to containers; -1 for 80% of the machine's.");
+          "The memory that the node offers to containers; -1 for 80% of the machine's, or of its cgroup's limit.");
 
   public static final Setting<Optional<Integer>> VCORES =
       GROUP.declare(

@@ -17,7 +17,9 @@ final class SettingGroup {
         ClusterSettings.GROUP,
         SchedulerSettings.GROUP,
         PlacementSettings.GROUP,
-        NodeSettings.GROUP);
+        NodeSettings.GROUP,
+        ContainerSettings.GROUP,
+        HealthSettings.GROUP);
   }
 
   static List<Setting<?>> allSettings() {

@@ -55,6 +55,55 @@ record ValueType<T>(String name, Function<String, T> parser) {
                 : Optional.of((int) whole(text, 1, Integer.MAX_VALUE)));
   }
 
+  static ValueType<Double> decimal(long least, long most) {
+    return new ValueType<>(
+        "decimal",
+        text -> {
+          double number =
+              text.matches("([0-9]{1,40}\\.?[0-9]{0,40}|\\.[0-9]{1,40})[fFdD]?")
+                  ? Double.parseDouble(text)
+                  : -1;
+          if (number < least || number > most) {
+            throw new IllegalArgumentException(
+                "must be a number from " + least + " to " + most + ", with no unit or comma");
+          }
+          return number;
+        });
+  }
+
+  static ValueType<String> oneOf(String... choices) {
+    String name = String.join(", ", choices);
+    return new ValueType<>(
+        name,
+        text -> {
+          String choice = text.toLowerCase(Locale.ROOT);
+          if (!List.of(choices).contains(choice)) {
+            throw new IllegalArgumentException("must be one of " + name);
+          }
+          return choice;
+        });
+  }
+
+  /** Hadoop writes {@code index:minor}, of which CUDA takes the index. */
+  static ValueType<String> gpuIndex() {
+    return new ValueType<>(
+        "index",
+        text -> {
+          if (!text.matches("auto|[0-9]{1,4}(:[0-9]{1,4})?")) {
+            throw new IllegalArgumentException("must be auto, or indexes such as 0,1,3");
+          }
+          return text.replaceFirst(":.*", "");
+        });
+  }
+
+  /** Comma-separated, with repeats kept. */
+  static ValueType<List<String>> words() {
+    return new ValueType<>(
+        "text, ...",
+        text ->
+            Arrays.stream(text.split(",")).map(String::strip).filter(w -> !w.isEmpty()).toList());
+  }
+
   static ValueType<Duration> millis(long least) {
     return new ValueType<>(
         "milliseconds", text -> Duration.ofMillis(whole(text, least, MAX_MILLIS)));

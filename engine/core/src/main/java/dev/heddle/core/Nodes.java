@@ -4,6 +4,7 @@ import static dev.heddle.core.NodeTable.ACTIVE;
 import static dev.heddle.core.NodeTable.GONE;
 import static dev.heddle.core.NodeTable.SUSPECT;
 
+import java.util.function.Predicate;
 import org.agrona.collections.Int2ObjectHashMap;
 
 /** A node's life: active, suspect when it falls silent, and lost when it stays so. */
@@ -66,6 +67,26 @@ final class Nodes {
   void resize(int node, long[] capacity) {
     check(capacity);
     change(node, () -> setCapacity(node, capacity));
+  }
+
+  void rejoin(int node, Predicate<ContainerView> held, String diagnostics) {
+    ContainerTable containers = state.containerTable;
+    for (int index = state.residents.count(node) - 1; index >= 0; index--) {
+      int container = state.residents.get(node, index);
+      int was = containers.state(container);
+      // An unstarted one may yet be started, and a node answers every order to stop.
+      boolean started = was != ContainerTable.GRANTED && !containers.isStopping(container);
+      if (was == ContainerTable.STOP_SENT) {
+        containers.state(container, ContainerTable.STOP_UNSENT);
+        state.orders.add(container);
+      } else if (started && !held.test(state.view.of(container))) {
+        Application owner = state.applicationOfContainer(container);
+        state.containers.complete(owner, node, index, ABORTED, diagnostics);
+      } else if (was == ContainerTable.RESIZE_SENT) {
+        containers.state(container, ContainerTable.RESIZE_UNSENT);
+        state.orders.add(container);
+      }
+    }
   }
 
   void remove(int node, String diagnostics) {

@@ -6,6 +6,7 @@ import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.QueueView;
 import dev.heddle.spi.policy.Submission;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,6 +153,14 @@ public final class Scheduler {
   /** A node that now offers less than it holds keeps its containers. */
   public void resizeNode(int node, long[] capacity) {
     nodes.resize(nodes.live(node), capacity);
+  }
+
+  /**
+   * A node is back on a new link, with the containers that {@code held} accepts. Any other that had
+   * started there completes as aborted, and orders that it has not confirmed are given again.
+   */
+  public void rejoinNode(int node, Predicate<ContainerView> held, String diagnostics) {
+    nodes.rejoin(nodes.live(node), held, diagnostics);
   }
 
   /** Completes the node's containers as aborted, with these diagnostics, and frees its handle. */

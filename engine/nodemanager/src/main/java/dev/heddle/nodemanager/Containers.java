@@ -8,6 +8,7 @@ import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +28,9 @@ final class Containers {
 
   /** How many ended containers can still be asked about. */
   private static final int MAX_ENDED = 10_000;
+
+  /** How many records of ended containers wait for the ResourceManager's acknowledgement. */
+  private static final int MAX_UNCONFIRMED = 4096;
 
   private static final class Application {
     final Set<Launch> running = new HashSet<>();
@@ -41,6 +46,8 @@ final class Containers {
   private final Map<ContainerId, Launch> running = new LinkedHashMap<>();
   private final Map<ContainerId, ContainerStatus> ended = new LinkedHashMap<>();
   private final Map<ApplicationId, Application> applications = new HashMap<>();
+  private final Queue<ContainerId> unconfirmed = new ArrayDeque<>();
+  private final Gpus gpus = new Gpus();
   private final List<Runnable> onceEmpty = new ArrayList<>();
 
   Containers(
@@ -60,6 +67,40 @@ final class Containers {
 
   Collection<Launch> running() {
     return running.values();
+  }
+
+  Gpus gpus() {
+    return gpus;
+  }
+
+  Set<ApplicationId> applications() {
+    return applications.keySet();
+  }
+
+  /** Takes over what an earlier NodeManager left. It runs before the agent's thread does. */
+  void adopt(List<Leftovers.Survivor> survivors, Set<ApplicationId> withFiles) {
+    withFiles.forEach(id -> applications.put(id, new Application()));
+    for (Leftovers.Survivor survivor : survivors) {
+      Launch launch = survivor.launch();
+      gpus.hold(launch);
+      running.put(launch.id(), launch);
+      applications
+          .computeIfAbsent(launch.id().applicationId(), unused -> new Application())
+          .running
+          .add(launch);
+      logs.containerStarted(launch.id());
+      launcher.adopt(survivor, status -> mailbox.post(() -> onEnd(launch, status)));
+    }
+  }
+
+  boolean hasUnconfirmedEnds() {
+    return !unconfirmed.isEmpty();
+  }
+
+  /** The ResourceManager has every end, or wants none, so no restart need report them. */
+  void confirmEnds() {
+    unconfirmed.forEach(janitor::removeRecord);
+    unconfirmed.clear();
   }
 
   /** Starts a container whose token is genuine, or throws why not. */
@@ -84,7 +125,9 @@ final class Containers {
           Kind.CONFLICT,
           id + " has already been started or taken back, and an id starts at most once");
     }
+    gpus.assign(launch);
     spent.add(launch.token(), now);
+    launcher.accept(launch);
     running.put(id, launch);
     applications
         .computeIfAbsent(id.applicationId(), unused -> new Application())
@@ -139,8 +182,10 @@ final class Containers {
   void resize(ContainerId id, List<Long> amounts) {
     Launch launch = running.get(id);
     if (launch != null) {
-      launch.resize(amounts);
-      link.reportResized(id);
+      launcher.resize(
+          launch,
+          new Launch.Size(amounts.get(0), amounts.get(1)),
+          () -> mailbox.post(() -> link.reportResized(id)));
     }
   }
 
@@ -150,15 +195,6 @@ final class Containers {
         id,
         ExitStatus.KILLED_AFTER_APP_COMPLETION,
         "Container killed because its application ended.");
-  }
-
-  /** Removes the files of applications that have no container here. */
-  void clearIdleApplications() {
-    for (ApplicationId id : List.copyOf(applications.keySet())) {
-      if (Objects.requireNonNull(applications.get(id)).running.isEmpty()) {
-        remove(id);
-      }
-    }
   }
 
   /** Kills and deletes everything, then runs {@code next}. Nothing may be started meanwhile. */
@@ -188,7 +224,12 @@ final class Containers {
     remember(status);
     logs.containerEnded(id);
     link.reportEnded(status, launch.tokenBytes());
+    gpus.release(launch);
     janitor.removeContainer(id);
+    unconfirmed.add(id);
+    if (unconfirmed.size() > MAX_UNCONFIRMED) {
+      janitor.removeRecord(unconfirmed.remove());
+    }
     Application application = Objects.requireNonNull(applications.get(id.applicationId()));
     application.running.remove(launch);
     if (application.ended && application.running.isEmpty()) {
@@ -210,7 +251,8 @@ final class Containers {
   }
 
   private void checkEmpty() {
-    if (running.isEmpty()) {
+    if (running.isEmpty() && !onceEmpty.isEmpty()) {
+      confirmEnds();
       onceEmpty.forEach(next -> janitor.run(() -> mailbox.post(next)));
       onceEmpty.clear();
     }

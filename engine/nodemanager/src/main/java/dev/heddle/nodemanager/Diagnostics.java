@@ -27,7 +27,7 @@ final class Diagnostics {
 
   private Diagnostics() {}
 
-  static ContainerStatus ofExit(ContainerId id, int exitCode, Path logFolder) {
+  static ContainerStatus ofExit(ContainerId id, int exitCode, long runs, Path logFolder) {
     if (exitCode == ExitStatus.SUCCESS) {
       return ContainerStatus.completed(id, exitCode, "");
     }
@@ -39,7 +39,7 @@ final class Diagnostics {
         "The command exited with status "
             + exitCode
             + (signal == null ? "" : " (" + signal + ")")
-            + "."
+            + (runs > 1 ? ", in the last of " + runs + " runs." : ".")
             + (tail.isEmpty() ? "" : " The end of its stderr:\n" + tail));
   }
 

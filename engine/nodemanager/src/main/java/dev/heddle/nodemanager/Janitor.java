@@ -39,10 +39,15 @@ final class Janitor implements AutoCloseable {
   void removeContainer(ContainerId id) {
     run(
         () -> {
-          FileTrees.delete(folders.record(id));
           FileTrees.delete(folders.script(id));
-          FileTrees.delete(folders.workingFolder(id));
+          for (Path application : folders.localFolders(id.applicationId())) {
+            FileTrees.delete(application.resolve(id.toString()));
+          }
         });
+  }
+
+  void removeRecord(ContainerId id) {
+    run(() -> FileTrees.delete(folders.record(id)));
   }
 
   void removeApplication(ApplicationId id) {

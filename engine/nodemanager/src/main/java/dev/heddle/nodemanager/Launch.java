@@ -5,22 +5,43 @@ import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.internal.ContainerToken;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** One container from its acceptance to its end, as the agent and the launcher share it. */
 final class Launch {
+  record Size(long memoryMb, long vcores) {
+    long bytes() {
+      return Math.min(memoryMb, Long.MAX_VALUE >> 20) << 20;
+    }
+  }
+
   private final ContainerToken token;
   private final byte[] tokenBytes;
   private final LaunchContext context;
   private final CompletableFuture<ContainerStatus> stop = new CompletableFuture<>();
 
-  private volatile List<Long> amounts;
+  private final String tag;
+  private final boolean adopted;
+  private volatile Size size;
+  private volatile List<String> gpus = List.of();
+  private volatile boolean onGpuNode;
 
   Launch(ContainerToken token, byte[] tokenBytes, LaunchContext context) {
+    this(token, tokenBytes, context, null);
+  }
+
+  /** With a tag, it is a container that an earlier NodeManager accepted. */
+  Launch(ContainerToken token, byte[] tokenBytes, LaunchContext context, @Nullable String tag) {
+    ThreadLocalRandom random = ThreadLocalRandom.current();
+    this.tag = tag != null ? tag : new UUID(random.nextLong(), random.nextLong()).toString();
+    adopted = tag != null;
     this.token = token;
     this.tokenBytes = tokenBytes;
     this.context = context;
-    amounts = token.amounts();
+    size = new Size(token.amount(0), token.amount(1));
   }
 
   ContainerId id() {
@@ -40,12 +61,39 @@ final class Launch {
   }
 
   /** Its present size: the token's, until it is resized. */
-  List<Long> amounts() {
-    return amounts;
+  Size size() {
+    return size;
   }
 
-  void resize(List<Long> size) {
-    amounts = List.copyOf(size);
+  void resize(Size size) {
+    this.size = size;
+  }
+
+  boolean isResized() {
+    return !size.equals(new Size(token.amount(0), token.amount(1)));
+  }
+
+  /** What marks its processes and its cgroup. */
+  String tag() {
+    return tag;
+  }
+
+  boolean isAdopted() {
+    return adopted;
+  }
+
+  List<String> gpus() {
+    return gpus;
+  }
+
+  /** Whether the node shares out GPUs, so that a container with none must see none. */
+  boolean isOnGpuNode() {
+    return onGpuNode;
+  }
+
+  void assignGpus(List<String> indexes) {
+    gpus = List.copyOf(indexes);
+    onGpuNode = true;
   }
 
   /** Asks for the container to be ended, and reported so. The first reason stands. */

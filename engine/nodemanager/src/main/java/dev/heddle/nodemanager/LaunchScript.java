@@ -1,12 +1,15 @@
 package dev.heddle.nodemanager;
 
 import dev.heddle.config.Printable;
+import dev.heddle.protocol.internal.LogCursor;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The file from which the supervisor takes a container's environment and command. Every value is
@@ -39,8 +42,37 @@ final class LaunchScript {
 
   private LaunchScript() {}
 
-  static byte[] of(Map<String, String> environment, List<String> command) throws LaunchException {
-    StringBuilder script = new StringBuilder();
+  /**
+   * What comes first: joining the cgroup, and becoming the user. That user's shell cannot open the
+   * script, so it reads it from its input. It opens the logs itself, for they are in its folder.
+   */
+  static String prelude(Path script, Execution.Place place, @Nullable Account account) {
+    StringBuilder steps = new StringBuilder();
+    Cgroup cgroup = place.cgroup();
+    for (Path door : cgroup == null ? List.<Path>of() : cgroup.doors()) {
+      steps.append("echo 0 >").append(quoted(door.toString())).append(" || exit 126\n");
+    }
+    if (account == null) {
+      return steps.toString();
+    }
+    steps.append("exec");
+    account.prefix().forEach(word -> steps.append(' ').append(quoted(word)));
+    return """
+        if [ "$1" != switched ]; then
+        %s /bin/sh -s switched <%s
+        fi
+        exec >>%s 2>>%s
+        """
+        .formatted(
+            steps,
+            quoted(script.toString()),
+            quoted(place.logFolder().resolve(LogCursor.STDOUT).toString()),
+            quoted(place.logFolder().resolve(LogCursor.STDERR).toString()));
+  }
+
+  static byte[] of(String prelude, Map<String, String> environment, List<String> command)
+      throws LaunchException {
+    StringBuilder script = new StringBuilder(prelude);
     List<String> viaEnv = new ArrayList<>();
     for (Map.Entry<String, String> variable : environment.entrySet()) {
       String name = variable.getKey();
@@ -63,7 +95,7 @@ final class LaunchScript {
     for (String argument : command) {
       script.append(' ').append(quoted(checked(argument, "An argument")));
     }
-    return script.append('\n').toString().getBytes(StandardCharsets.UTF_8);
+    return script.append(" </dev/null\n").toString().getBytes(StandardCharsets.UTF_8);
   }
 
   private static String checked(String value, String what) throws LaunchException {

@@ -1,25 +1,26 @@
 package dev.heddle.nodemanager;
 
+import dev.heddle.config.Config;
+import dev.heddle.config.ContainerSettings;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.internal.ContainerEnvironment;
+import dev.heddle.protocol.internal.LogCursor;
 import dev.heddle.runtime.Halt;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Sees a container through: its folders and files, its process, and the end of its whole tree. */
@@ -32,8 +33,10 @@ final class Launcher implements AutoCloseable {
 
   private final NodeFolders folders;
   private final Environment environment;
-  private final Supervisor supervisor;
-  private final Reaper reaper;
+  private final Accounts accounts;
+  private final Confinement confinement;
+  private final NodeWatch watch;
+  private final Execution.Tools tools;
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(
           THREADS,
@@ -43,16 +46,69 @@ final class Launcher implements AutoCloseable {
           new LinkedBlockingQueue<>(),
           Halt.threads("nm-launcher"));
 
-  /** {@link Process#onExit} needs the common pool, which a host application may keep busy. */
   private final ExecutorService exitWatchers =
       Executors.newCachedThreadPool(Halt.threads("nm-exit"));
 
-  Launcher(NodeFolders folders, Environment environment, Supervisor supervisor, Reaper reaper) {
+  Launcher(
+      Config config,
+      NodeFolders folders,
+      Environment environment,
+      Accounts accounts,
+      Confinement confinement,
+      NodeWatch watch,
+      Reaper reaper,
+      Monitor monitor) {
     this.folders = folders;
     this.environment = environment;
-    this.supervisor = supervisor;
-    this.reaper = reaper;
+    this.accounts = accounts;
+    this.confinement = confinement;
+    this.watch = watch;
+    tools =
+        new Execution.Tools(
+            folders,
+            confinement.supervisor(),
+            reaper,
+            monitor,
+            exitWatchers,
+            config.get(ContainerSettings.LEAST_RETRY_INTERVAL));
     threads.allowCoreThreadTimeOut(true);
+  }
+
+  /** Records a container before its start is acknowledged, so that no restart can lose it. */
+  void accept(Launch launch) {
+    try {
+      SupervisorRecord.create(folders.record(launch.id()), launch);
+    } catch (IOException e) {
+      launch.stop(
+          ExitStatus.DISKS_FAILED,
+          "The node could not record the container: " + Diagnostics.describe(e));
+    }
+  }
+
+  /** Like {@link #launch}, for a container that an earlier NodeManager accepted. */
+  void adopt(Leftovers.Survivor survivor, Consumer<ContainerStatus> onEnd) {
+    Launch launch = survivor.launch();
+    Execution.Place place = survivor.record().place();
+    ContainerStatus end = survivor.record().end(launch.id());
+    if (place != null && end == null) {
+      new Execution(tools, launch, place, onEnd).resume(survivor.record());
+      return;
+    }
+    Cgroup cgroup = survivor.record().cgroup();
+    if (cgroup != null) {
+      cgroup.remove();
+    }
+    onEnd.accept(
+        end != null
+            ? end
+            : ContainerStatus.completed(
+                launch.id(), ExitStatus.ABORTED, ContainerEnvironment.NEVER_RAN));
+  }
+
+  /** Changes a container's limits. Some other thread then calls {@code onApplied}. */
+  void resize(Launch launch, Launch.Size size, Runnable onApplied) {
+    launch.resize(size);
+    tools.monitor().applySize(launch.id(), onApplied);
   }
 
   /** Returns at once. Some other thread calls {@code onEnd}, once, when no process is left. */
@@ -62,15 +118,14 @@ final class Launcher implements AutoCloseable {
           try {
             run(launch, onEnd);
           } catch (LaunchException e) {
-            onEnd.accept(
-                ContainerStatus.completed(
-                    launch.id(), e.exitStatus, String.valueOf(e.getMessage())));
+            onEnd.accept(failed(launch, e.exitStatus, String.valueOf(e.getMessage())));
           } catch (IOException e) {
+            String why = "The node could not launch the container: " + Diagnostics.describe(e);
+            String faults = watch.diskFaults();
             onEnd.accept(
-                ContainerStatus.completed(
-                    launch.id(),
-                    ExitStatus.INVALID,
-                    "The node could not launch the container: " + Diagnostics.describe(e)));
+                faults.isEmpty()
+                    ? failed(launch, ExitStatus.INVALID, why)
+                    : failed(launch, ExitStatus.DISKS_FAILED, why + ". " + faults));
           }
         });
   }
@@ -78,13 +133,20 @@ final class Launcher implements AutoCloseable {
   private void run(Launch launch, Consumer<ContainerStatus> onEnd)
       throws LaunchException, IOException {
     ContainerId id = launch.id();
+    Account account = accounts.of(launch.token().user());
     // These come before the log folder, since they are what keeps it from expiring.
-    List<Path> localFolders = folders.localFolders(id.applicationId());
+    List<Path> localFolders = folders.usableLocalFolders(id.applicationId());
     for (Path folder : localFolders) {
       Files.createDirectories(folder);
+      if (account != null) {
+        account.share(folder);
+      }
     }
     Path logFolder = folders.createLogFolder(id);
-    Path workingFolder = Files.createDirectory(folders.workingFolder(id));
+    Path workingFolder =
+        Files.createDirectory(
+            folders.workingFolder(id),
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     Localiser.localise(launch, workingFolder);
     if (launch.isStopped()) {
       onEnd.accept(launch.stopOrder().join());
@@ -92,59 +154,42 @@ final class Launcher implements AutoCloseable {
     }
     Map<String, String> variables =
         environment.variables(launch, workingFolder, logFolder, localFolders);
+    if (account != null && !launch.context().environment().containsKey("HOME")) {
+      variables.put("HOME", account.home());
+    }
+    if (launch.isOnGpuNode()) {
+      variables.put(Gpus.VARIABLE, String.join(",", launch.gpus()));
+    }
     List<String> command = Environment.commandLine(launch.context(), variables);
     requireProgram(command.get(0), variables.getOrDefault("PATH", ""), workingFolder);
 
-    ThreadLocalRandom random = ThreadLocalRandom.current();
-    String tag = new UUID(random.nextLong(), random.nextLong()).toString();
-    Files.write(folders.script(id), LaunchScript.of(variables, command));
-    SupervisorRecord.create(folders.record(id), tag, launch.tokenBytes());
-    long since = ProcessTable.ticksNow();
-    Process process =
-        supervisor.start(tag, folders.record(id), folders.script(id), workingFolder, logFolder);
-    watch(launch, process, ProcessTree.of(process, tag, since), logFolder, onEnd);
-  }
-
-  private void watch(
-      Launch launch,
-      Process process,
-      ProcessTree tree,
-      Path logFolder,
-      Consumer<ContainerStatus> onEnd) {
-    // A command that had exited by itself keeps its own status, whatever order comes after.
-    AtomicBoolean killed = new AtomicBoolean();
-    when(
-        launch.stopOrder(),
-        () -> {
-          killed.set(process.isAlive());
-          reaper.end(tree);
-        });
-    exitWatchers.execute(
-        () -> {
-          awaitExit(process);
-          reaper.end(tree);
-        });
-    when(
-        tree.gone(),
-        () -> {
-          ContainerStatus status =
-              killed.get()
-                  ? launch.stopOrder().join()
-                  : Diagnostics.ofExit(launch.id(), process.exitValue(), logFolder);
-          onEnd.accept(Diagnostics.withSurvivors(status, tree.gone().join()));
-        });
-  }
-
-  private static void awaitExit(Process process) {
-    try {
-      process.waitFor();
-    } catch (InterruptedException e) {
-      throw new IllegalStateException("nothing interrupts an exit watcher", e);
+    Cgroup cgroup = confinement.cgroup(id + "-" + launch.tag());
+    Execution.Place place =
+        new Execution.Place(
+            workingFolder, logFolder, account != null, cgroup, ProcessTable.ticksNow());
+    Path script = folders.script(id);
+    Files.write(
+        script, LaunchScript.of(LaunchScript.prelude(script, place, account), variables, command));
+    if (account != null) {
+      handOver(account, place);
     }
+    SupervisorRecord.notePlace(folders.record(id), place);
+    new Execution(tools, launch, place, onEnd).start();
   }
 
-  private static void when(CompletableFuture<?> event, Runnable action) {
-    var unused = event.thenRun(Halt.guarded(action));
+  private static void handOver(Account account, Execution.Place place) throws IOException {
+    Files.setPosixFilePermissions(place.logFolder().getParent(), NodeFolders.PASSABLE);
+    for (String log : List.of(LogCursor.STDOUT, LogCursor.STDERR)) {
+      Files.write(place.logFolder().resolve(log), new byte[0]);
+    }
+    account.give(place.logFolder());
+    account.give(place.workingFolder());
+  }
+
+  private static ContainerStatus failed(Launch launch, int exitStatus, String diagnostics) {
+    return launch.isStopped()
+        ? launch.stopOrder().join()
+        : ContainerStatus.completed(launch.id(), exitStatus, diagnostics);
   }
 
   /** Looks as {@code exec} will, to give a better reason than the shell's. */

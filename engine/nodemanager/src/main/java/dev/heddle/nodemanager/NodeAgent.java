@@ -14,6 +14,7 @@ import dev.heddle.transport.LinkStatus;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Uplink;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
+import dev.heddle.transport.wire.ClockReadingDecoder;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
 import dev.heddle.transport.wire.ResizeContainerDecoder;
@@ -43,6 +44,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private static final long REFUSED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final long START_HOLD_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long NOTABLE_SKEW_MILLIS = 10_000;
+  private static final long CONFIRM_MILLIS = 250;
   private static final Duration FAREWELL = Duration.ofSeconds(2);
 
   private enum Phase {
@@ -62,6 +64,8 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private final ResourceManagerLink link;
   private final Mailbox mailbox;
   private final Containers containers;
+  private final NodeWatch watch;
+  private final Monitor monitor;
   private final Queue<HeldStart> heldStarts = new ArrayDeque<>();
   private final CountDownLatch firstRegistered = new CountDownLatch(1);
   private volatile String refusal = "";
@@ -69,9 +73,20 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private boolean knownToResourceManager;
   private long nextSend = System.nanoTime();
   private long heartbeatNanos;
-  private long clusterTimestamp;
+  private long nextConfirm = System.nanoTime();
+  private NodeWatch.Status statusSent;
+  private boolean heldSent;
 
-  NodeAgent(Uplink uplink, ResourceManagerLink link, Mailbox mailbox, Containers containers) {
+  NodeAgent(
+      Uplink uplink,
+      ResourceManagerLink link,
+      Mailbox mailbox,
+      Containers containers,
+      NodeWatch watch,
+      Monitor monitor) {
+    this.watch = watch;
+    this.monitor = monitor;
+    statusSent = watch.status();
     this.uplink = uplink;
     this.link = link;
     this.mailbox = mailbox;
@@ -119,10 +134,13 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   public int doWork() {
     int work = uplink.poll(this) + mailbox.drain();
     long now = System.nanoTime();
+    NodeWatch.Status status = watch.status();
+    containers.gpus().offer(status.gpus());
     work += serveStarts(now);
     boolean due = now - nextSend >= 0;
     if (phase == Phase.REGISTERED) {
       work += link.sendReports();
+      keepUp(status, now);
       if (due) {
         heartbeat(now);
       }
@@ -131,17 +149,32 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     } else if (phase == Phase.UNREGISTERED
         && due
         && uplink.status().isConnected()
-        && link.register(containers.running())) {
+        && link.register(status, containers.running())) {
+      statusSent = status;
+      heldSent = false;
       phase = Phase.REGISTERING;
       knownToResourceManager = true;
     }
     return work + uplink.flush();
   }
 
+  private void keepUp(NodeWatch.Status status, long now) {
+    if (!status.equals(statusSent) && link.sendStatus(status)) {
+      statusSent = status;
+    }
+    heldSent = heldSent || link.sendHeld(containers.applications());
+    if (containers.hasUnconfirmedEnds() && now - nextConfirm >= 0) {
+      nextConfirm = now + TimeUnit.MILLISECONDS.toNanos(CONFIRM_MILLIS);
+      if (!link.hasUnsentReports() && uplink.awaitAcknowledged(this, Duration.ZERO)) {
+        containers.confirmEnds();
+      }
+    }
+  }
+
   private void heartbeat(long now) {
     nextSend = now + heartbeatNanos;
     if (heartbeatNanos > 0 && uplink.status().isConnected()) {
-      link.heartbeat();
+      link.heartbeat(monitor.use());
     }
   }
 
@@ -169,6 +202,9 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   @Override
   public void idle() {
     long wait = TimeUnit.NANOSECONDS.toMillis(nextSend - System.nanoTime());
+    if (containers.hasUnconfirmedEnds()) {
+      wait = Math.min(wait, CONFIRM_MILLIS);
+    }
     uplink.idle(phase == Phase.REGISTERED ? Math.max(1, wait) : 100);
   }
 
@@ -205,6 +241,8 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
           onRegistered(message.decode(new NodeRegisteredDecoder()));
       case NodeRefusedDecoder.TEMPLATE_ID ->
           onRefused(Printable.line(message.decode(new NodeRefusedDecoder()).reason()));
+      case ClockReadingDecoder.TEMPLATE_ID ->
+          onClock(message.decode(new ClockReadingDecoder()).clockMillis());
       case ResyncDecoder.TEMPLATE_ID ->
           onResync(Printable.line(message.decode(new ResyncDecoder()).reason()));
       case StopContainerDecoder.TEMPLATE_ID -> {
@@ -233,17 +271,10 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     refusal = "";
     heartbeatNanos = TimeUnit.MILLISECONDS.toNanos(Math.max(1, answer.heartbeatIntervalMillis()));
     nextSend = System.nanoTime() + heartbeatNanos;
-    long ahead = link.synchronise(answer.clockMillis());
-    if (ahead > NOTABLE_SKEW_MILLIS || ahead < -NOTABLE_SKEW_MILLIS) {
-      log.warn(
-          "This node's clock is {} s ahead of the ResourceManager's, which tokens go by",
-          ahead / 1000);
-    }
-    if (answer.clusterTimestamp() != clusterTimestamp) {
-      // A ResourceManager that began afresh will never say that the old applications have ended.
-      clusterTimestamp = answer.clusterTimestamp();
-      containers.clearIdleApplications();
-    }
+    onClock(answer.clockMillis());
+    List<String> types = new ArrayList<>();
+    answer.resourceTypes().forEach(type -> types.add(type.name()));
+    containers.gpus().learnTypes(types);
     log.info("Registered with the ResourceManager");
     firstRegistered.countDown();
   }
@@ -256,6 +287,15 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     }
     withId(
         () -> ResourceManagerLink.read(order.containerId()), id -> containers.resize(id, amounts));
+  }
+
+  private void onClock(long resourceManagerTime) {
+    long ahead = link.synchronise(resourceManagerTime);
+    if (ahead > NOTABLE_SKEW_MILLIS || ahead < -NOTABLE_SKEW_MILLIS) {
+      log.warn(
+          "This node's clock is {} s ahead of the ResourceManager's, which tokens go by",
+          ahead / 1000);
+    }
   }
 
   private void onRefused(String reason) {

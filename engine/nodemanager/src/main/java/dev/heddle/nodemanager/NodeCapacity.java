@@ -2,12 +2,8 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.NodeSettings;
-import dev.heddle.config.Printable;
 import dev.heddle.protocol.Resource;
 import dev.heddle.runtime.StartException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -50,18 +46,14 @@ final class NodeCapacity {
     return capacity;
   }
 
-  static Resource hardware() {
-    String key = "MemTotal:";
-    try {
-      for (String line : Files.readAllLines(Path.of("/proc/meminfo"))) {
-        if (line.startsWith(key)) {
-          long kilobytes = Long.parseLong(line.substring(key.length()).replace("kB", "").strip());
-          return Resource.of(kilobytes / 1024, Runtime.getRuntime().availableProcessors());
-        }
-      }
-      throw new IOException("it has no " + key + " line");
-    } catch (IOException e) {
-      throw new StartException("cannot read /proc/meminfo: " + Printable.reason(e), e);
+  /** The machine's, within the limits of this process's cgroup, which the JVM applies to CPUs. */
+  static Resource hardware(OwnCgroups cgroups) {
+    long kilobytes = ProcessTable.kilobytes("meminfo", "MemTotal:", -1);
+    if (kilobytes < 0) {
+      throw new StartException("cannot read the size of memory from /proc/meminfo");
     }
+    return Resource.of(
+        Math.min(kilobytes >> 10, cgroups.memoryLimit() >> 20),
+        Runtime.getRuntime().availableProcessors());
   }
 }

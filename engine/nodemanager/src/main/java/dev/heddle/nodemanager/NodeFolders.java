@@ -1,6 +1,7 @@
 package dev.heddle.nodemanager;
 
 import dev.heddle.config.Config;
+import dev.heddle.config.HealthSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.ApplicationId;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Where a node keeps things, held against other NodeManagers by a lock.
  *
  * <pre>
- * first local dir/state/lock, spent
+ * first local dir/state/lock, spent, relay
  * first local dir/state/containers/CONTAINER.record, CONTAINER.sh
  * any local dir/appcache/APPLICATION/CONTAINER/      the working folder
  * any log dir/APPLICATION/CONTAINER/stdout, stderr
@@ -35,9 +36,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class NodeFolders implements AutoCloseable {
   static final String RECORD_SUFFIX = ".record";
+  static final String SCRIPT_SUFFIX = ".sh";
 
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
+
+  static final Set<PosixFilePermission> PASSABLE = PosixFilePermissions.fromString("rwx--x--x");
 
   /** Closing any channel on a file drops the whole process's lock, so a second is never opened. */
   private static final Set<Path> CLAIMED = ConcurrentHashMap.newKeySet();
@@ -46,6 +50,8 @@ final class NodeFolders implements AutoCloseable {
   private final List<Path> caches;
   private final List<Path> logRoots;
   private final FileChannel lock;
+  private volatile Set<Path> avoided = Set.of();
+  private volatile Set<PosixFilePermission> cacheMode = OWNER_ONLY;
 
   private NodeFolders(Path state, List<Path> caches, List<Path> logRoots) {
     this.state = state;
@@ -61,19 +67,62 @@ final class NodeFolders implements AutoCloseable {
   static NodeFolders claim(Config config) {
     Path state = create(stateFolder(config), NodeSettings.LOCAL_DIRS, true);
     create(state.resolve("containers"), NodeSettings.LOCAL_DIRS, true);
-    List<Path> caches = new ArrayList<>();
-    for (Path root : config.get(NodeSettings.LOCAL_DIRS)) {
-      caches.add(create(root.resolve("appcache"), NodeSettings.LOCAL_DIRS, true));
-    }
-    List<Path> logRoots = new ArrayList<>();
-    for (Path root : config.get(NodeSettings.LOG_DIRS)) {
-      logRoots.add(create(root, NodeSettings.LOG_DIRS, false));
-    }
-    return new NodeFolders(state, caches, logRoots);
+    return new NodeFolders(
+        state,
+        createAll(config, NodeSettings.LOCAL_DIRS, "appcache"),
+        createAll(config, NodeSettings.LOG_DIRS, ""));
   }
 
   Path spentIds() {
     return state.resolve("spent");
+  }
+
+  Path relayPort() {
+    return state.resolve("relay");
+  }
+
+  Path healthOutput() {
+    return state.resolve("health-script.out");
+  }
+
+  List<Path> localRoots() {
+    return caches;
+  }
+
+  List<Path> logRoots() {
+    return logRoots;
+  }
+
+  /** Keeps new containers out of these roots, for as long as there are others. */
+  void avoid(Set<Path> roots) {
+    avoided = Set.copyOf(roots);
+  }
+
+  /** Whether the local or log folder that holds a path passes the disk check. */
+  boolean isUsable(Path path) {
+    return avoided.stream()
+        .noneMatch(root -> path.startsWith(caches.contains(root) ? root.getParent() : root));
+  }
+
+  /** Lets other users through to their applications' folders, which have modes of their own. */
+  void admitUsers() {
+    cacheMode = PASSABLE;
+    caches.forEach(cache -> cache.toFile().setExecutable(true, false));
+  }
+
+  /** Makes a root again, as on a disk that has been replaced. */
+  void restore(Path root) throws IOException {
+    if (!Files.isDirectory(root)) {
+      Files.createDirectories(root);
+      if (caches.contains(root)) {
+        Files.setPosixFilePermissions(root, cacheMode);
+      }
+    }
+  }
+
+  /** The application's folder on each local disk that takes new containers. */
+  List<Path> usableLocalFolders(ApplicationId id) {
+    return under(usable(caches), id);
   }
 
   Path records() {
@@ -85,7 +134,7 @@ final class NodeFolders implements AutoCloseable {
   }
 
   Path script(ContainerId id) {
-    return records().resolve(id + ".sh");
+    return records().resolve(id + SCRIPT_SUFFIX);
   }
 
   /** The application's folder on each local disk. */
@@ -98,14 +147,15 @@ final class NodeFolders implements AutoCloseable {
     return under(logRoots, id);
   }
 
+  /** The choice changes with the disks' health, so ask once. */
   Path workingFolder(ContainerId id) {
-    return choose(localFolders(id.applicationId()), id);
+    return choose(usableLocalFolders(id.applicationId()), id);
   }
 
   /** Creates the container's log folder, which other users of the machine cannot enter. */
   Path createLogFolder(ContainerId id) throws IOException {
     return Files.createDirectories(
-        choose(logFolders(id.applicationId()), id),
+        choose(under(usable(logRoots), id.applicationId()), id),
         PosixFilePermissions.asFileAttribute(OWNER_ONLY));
   }
 
@@ -137,6 +187,30 @@ final class NodeFolders implements AutoCloseable {
     } finally {
       CLAIMED.remove(state);
     }
+  }
+
+  private List<Path> usable(List<Path> roots) {
+    List<Path> usable = roots.stream().filter(root -> !avoided.contains(root)).toList();
+    return usable.isEmpty() ? roots : usable;
+  }
+
+  /** One that cannot be made is left to the disk check, unless none can. */
+  private static List<Path> createAll(Config config, Setting<List<Path>> setting, String child) {
+    List<Path> roots = new ArrayList<>();
+    List<StartException> failures = new ArrayList<>();
+    for (Path folder : config.get(setting)) {
+      try {
+        roots.add(create(folder.resolve(child), setting, !child.isEmpty()));
+      } catch (StartException e) {
+        roots.add(folder.resolve(child).toAbsolutePath());
+        failures.add(e);
+      }
+    }
+    if (failures.size() == roots.size()
+        || (!failures.isEmpty() && !config.get(HealthSettings.DISK_CHECK))) {
+      throw failures.get(0);
+    }
+    return List.copyOf(roots);
   }
 
   private static Path stateFolder(Config config) {

@@ -23,6 +23,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,7 +37,7 @@ public final class NodeManager implements AutoCloseable {
 
   private final NodeId id;
   private final InetSocketAddress relayAddress;
-  private final Resource capacity;
+  private final NodeWatch watch;
   private final NodeAgent agent;
 
   private NodeManager(
@@ -46,8 +47,11 @@ public final class NodeManager implements AutoCloseable {
       Function<SenderKey, Uplink> connector,
       Deque<Runnable> closers) {
     this.closers = closers;
-    Supervisor supervisor = Supervisor.locate();
-    capacity = NodeCapacity.of(config, NodeCapacity.hardware(), log::warn);
+    OwnCgroups cgroups = OwnCgroups.read();
+    Confinement confinement = Confinement.choose(config, cgroups);
+    Accounts accounts = new Accounts(config, keys);
+    MemoryRule rule = MemoryRule.of(config);
+    String policing = accounts.description() + "; " + confinement.describe(rule);
     InetSocketAddress relay = BindRule.resolve(config, NodeSettings.RELAY_ADDRESS, keys);
     HttpService http = HttpService.bind("nm-http", config, NodeSettings.HTTP_ADDRESS, keys);
     closers.push(http::close);
@@ -55,9 +59,14 @@ public final class NodeManager implements AutoCloseable {
 
     NodeFolders folders = NodeFolders.claim(config);
     closers.push(folders::close);
+    if (accounts.changeUser()) {
+      folders.admitUsers();
+    }
+    watch = new NodeWatch(config, folders, cgroups);
+    closers.push(watch::close);
     Reaper reaper = new Reaper(config.get(NodeSettings.KILL_DELAY));
     closers.push(AgentThread.start("nm-reaper", reaper)::close);
-    Leftovers.remove(folders, reaper, clock);
+    List<Leftovers.Survivor> survivors = Leftovers.recover(folders, reaper, id, keys);
     SpentIds spent =
         SpentIds.open(folders.spentIds(), config.get(ClusterSettings.CONTAINER_ALLOCATION_EXPIRY));
     closers.push(spent::close);
@@ -69,26 +78,35 @@ public final class NodeManager implements AutoCloseable {
         connector.apply(
             new SenderKey(SenderId.node(id.host(), id.port()), keyId, keys.nodeLinkKey(keyId)));
     closers.push(uplink::close);
-    relayAddress = uplink.openRelay(relay);
+    relayAddress =
+        RelayPort.open(
+            uplink,
+            relay,
+            folders.relayPort(),
+            survivors.stream().anyMatch(survivor -> survivor.launch().token().master()));
 
     Environment environment =
         new Environment(id, relayAddress, config.get(NodeSettings.ENV_WHITELIST), System.getenv());
-    Launcher launcher = new Launcher(folders, environment, supervisor, reaper);
+    Monitor monitor = new Monitor(config, rule, watch::processorsPerVcore);
+    closers.push(monitor::close);
+    Launcher launcher =
+        new Launcher(config, folders, environment, accounts, confinement, watch, reaper, monitor);
     closers.push(launcher::close);
     LogReader logs = new LogReader(folders);
     closers.push(logs::close);
     Mailbox mailbox = new Mailbox(uplink::wakeup);
     ResourceManagerLink link =
         new ResourceManagerLink(
-            uplink, id, capacity, config.get(PlacementSettings.NODE_LABEL).orElse(""), clock);
-    agent =
-        new NodeAgent(
-            uplink, link, mailbox, new Containers(mailbox, link, launcher, spent, janitor, logs));
+            uplink, id, policing, config.get(PlacementSettings.NODE_LABEL).orElse(""), clock);
+    Containers containers = new Containers(mailbox, link, launcher, spent, janitor, logs);
+    containers.adopt(survivors, folders.applicationsWithFiles());
+    agent = new NodeAgent(uplink, link, mailbox, containers, watch, monitor);
+    watch.onChange(() -> mailbox.post(() -> {}));
     closers.push(AgentThread.start("nm-agent", agent)::close);
     closers.push(agent::stopContainersAndWait);
 
     http.serve(new NodeRoutes(id, keys, agent, logs).router(), id.host());
-    log.info("NodeManager {} offers {}", id, capacity);
+    log.info("NodeManager {} offers {}; {}", id, capacity(), policing);
   }
 
   /**
@@ -111,7 +129,7 @@ public final class NodeManager implements AutoCloseable {
 
   /**
    * Kills the containers that a dead NodeManager with these settings left, and removes their
-   * working folders and its shared memory. Starting a node does the same.
+   * working folders and its shared memory. Starting a node adopts them instead.
    *
    * @return how many containers were left
    * @throws StartException if a NodeManager still runs on those folders
@@ -146,7 +164,7 @@ public final class NodeManager implements AutoCloseable {
   }
 
   public Resource capacity() {
-    return capacity;
+    return watch.status().capacity();
   }
 
   /** Where ApplicationMasters on this machine reach the ResourceManager. */

@@ -4,16 +4,19 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the machine's processes from {@code /proc}, cheaply enough to do at each exit. */
@@ -21,7 +24,13 @@ final class ProcessTable {
   /** The variable that marks a container's processes, wherever they move. */
   static final String TAG_VARIABLE = "HEDDLE_CONTAINER_TAG";
 
-  private static final int TICKS_PER_SECOND = 100;
+  static final int TICKS_PER_SECOND = 100;
+
+  private static final long PAGE_BYTES = kilobytes("self/smaps", "KernelPageSize:", 4) << 10;
+
+  /** Among a process's flags, {@code PF_FORKNOEXEC}. */
+  private static final int FORKED = 0x40;
+
   private static final int MAX_LISTINGS = 8;
 
   /** Pids are handed out in rotation, so one seen this recently is still the same process. */
@@ -33,8 +42,17 @@ final class ProcessTable {
    * @param started in clock ticks since boot
    * @param tag empty if it has none
    * @param starting whether it is within {@code exec}, during which its tag cannot be read
+   * @param forked whether it has not called {@code exec} since it was forked
    */
-  record Entry(int pid, int parent, int session, long started, String tag, boolean starting) {}
+  record Entry(
+      int pid,
+      int parent,
+      int session,
+      long started,
+      String tag,
+      boolean starting,
+      boolean forked,
+      Usage usage) {}
 
   private final byte[] buffer = new byte[64 << 10];
   private Map<Integer, Long> startTimes = new HashMap<>();
@@ -47,12 +65,64 @@ final class ProcessTable {
         - 2;
   }
 
+  /** Whether that process lives, and carries the tag. */
+  static boolean hasTag(int pid, String tag) {
+    try {
+      Path file = Path.of("/proc/" + pid + "/environ");
+      return tag(Files.readString(file, StandardCharsets.ISO_8859_1)).equals(tag);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Its resident memory, with each shared page divided among those that share it. */
+  static long proportionalBytes(Entry process) {
+    String file = process.pid() + "/smaps_rollup";
+    long kilobytes = kilobytes(file, "Pss:", -1);
+    if (kilobytes >= 0) {
+      return kilobytes << 10;
+    }
+    // Either the file is closed to this user, or the process has ended and uses nothing.
+    return kilobytes(process.pid() + "/status", "VmRSS:", 0) << 10;
+  }
+
+  /** A size from a file under {@code /proc}. */
+  static long kilobytes(String file, String key, long absent) {
+    try (Stream<String> lines = Files.lines(Path.of("/proc", file), StandardCharsets.ISO_8859_1)) {
+      return lines
+          .filter(line -> line.startsWith(key))
+          .mapToLong(line -> Long.parseLong(line.substring(key.length()).replace("kB", "").strip()))
+          .findFirst()
+          .orElse(absent);
+    } catch (IOException | UncheckedIOException e) {
+      return absent;
+    }
+  }
+
+  /** Scans as far back as these trees need, which for those in cgroups is not at all. */
+  ProcessIndex scanFor(Collection<ProcessTree> trees) throws IOException {
+    long since = trees.stream().mapToLong(ProcessTree::since).min().orElse(Long.MAX_VALUE);
+    return new ProcessIndex(since == Long.MAX_VALUE ? List.of() : scan(since));
+  }
+
+  /** Those of the pids that live, without their tags. */
+  List<Entry> find(List<Integer> pids) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    for (int pid : pids) {
+      String stat = read(pid, "stat");
+      if (stat != null && !stat.isEmpty()) {
+        entries.add(entry(pid, fields(stat), "", false));
+      }
+    }
+    return entries;
+  }
+
   /**
    * The processes that started at or after {@code since}.
    *
    * @throws IOException if some could not be read, as when descriptors have run out
    */
-  List<Entry> scan(long since) throws IOException {
+  private List<Entry> scan(long since) throws IOException {
     Map<Integer, Long> known =
         System.nanoTime() - lastScanNanos < MEMORY_NANOS ? startTimes : Map.of();
     lastScanNanos = System.nanoTime();
@@ -89,8 +159,7 @@ final class ProcessTable {
     if (stat == null || stat.isEmpty()) {
       return false;
     }
-    // The name in brackets may hold anything. What follows it is proc(5)'s field 3 onwards.
-    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", 21);
+    String[] fields = fields(stat);
     long started = Long.parseLong(fields[19]);
     startTimes.put(pid, started);
     int session = Integer.parseInt(fields[3]);
@@ -104,8 +173,30 @@ final class ProcessTable {
     String environment = read(pid, "environ");
     boolean starting = environment != null && environment.isEmpty() && !zombie && isChanging(pid);
     String tag = environment == null ? "" : tag(environment);
-    entries.add(new Entry(pid, Integer.parseInt(fields[1]), session, started, tag, starting));
+    entries.add(entry(pid, fields, tag, starting));
     return environment != null;
+  }
+
+  /** The name in brackets may hold anything. What follows it is proc(5)'s field 3 onwards. */
+  private static String[] fields(String stat) {
+    return stat.substring(stat.lastIndexOf(')') + 2).split(" ", 23);
+  }
+
+  private static Entry entry(int pid, String[] fields, String tag, boolean starting) {
+    // In user and kernel mode, its own and that of the children it has waited for.
+    long cpuTicks = 0;
+    for (int field = 11; field <= 14; field++) {
+      cpuTicks += Long.parseLong(fields[field]);
+    }
+    return new Entry(
+        pid,
+        Integer.parseInt(fields[1]),
+        Integer.parseInt(fields[3]),
+        Long.parseLong(fields[19]),
+        tag,
+        starting,
+        (Long.parseLong(fields[6]) & FORKED) != 0,
+        new Usage(Long.parseLong(fields[21]) * PAGE_BYTES, Long.parseLong(fields[20]), cpuTicks));
   }
 
   /** Tells an environment that is in the making, or being torn down, from one that is empty. */

@@ -3,7 +3,7 @@ package dev.heddle.nodemanager;
 import dev.heddle.runtime.AgentThread;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,42 +72,36 @@ final class Reaper implements AgentThread.Agent {
   private void sweep() {
     // Noted before the scan: a supervisor that dies during it may leave children that it missed.
     Set<ProcessTree> supervised = new HashSet<>();
-    long since = Long.MAX_VALUE;
     for (ProcessTree tree : endings.keySet()) {
-      since = Math.min(since, tree.since());
       if (tree.supervisorRuns()) {
         supervised.add(tree);
       }
     }
-    List<ProcessTable.Entry> processes;
     try {
-      processes = table.scan(since);
+      ProcessIndex scan = table.scanFor(endings.keySet());
+      for (var each = endings.entrySet().iterator(); each.hasNext(); ) {
+        Map.Entry<ProcessTree, Ending> entry = each.next();
+        if (advance(entry.getKey(), entry.getValue(), supervised.contains(entry.getKey()), scan)) {
+          each.remove();
+        }
+      }
       blind = false;
     } catch (IOException e) {
       if (!blind) {
         log.warn("Cannot see which processes run, and will keep trying: {}", e.getMessage());
       }
       blind = true;
-      return;
     }
-    endings
-        .entrySet()
-        .removeIf(
-            entry ->
-                advance(
-                    entry.getKey(),
-                    entry.getValue(),
-                    supervised.contains(entry.getKey()),
-                    processes));
   }
 
   /** Sends the signals that are due. Returns whether the tree is finished with. */
-  private boolean advance(
-      ProcessTree tree, Ending ending, boolean supervised, List<ProcessTable.Entry> processes) {
+  private boolean advance(ProcessTree tree, Ending ending, boolean supervised, ProcessIndex scan)
+      throws IOException {
     long now = System.nanoTime();
-    List<Integer> members = tree.members(processes);
+    List<Integer> members = new ArrayList<>();
+    tree.members(table, scan).forEach(process -> members.add(process.pid()));
     if (members.isEmpty() && !supervised) {
-      boolean inDoubt = now - ending.began < DOUBT_NANOS && mayHide(tree, processes);
+      boolean inDoubt = now - ending.began < DOUBT_NANOS && scan.hasUnknownOrphan(tree.since());
       return !inDoubt && tree.gone().complete(0);
     }
     long overdue = now - (ending.terminated ? ending.terminatedAt : ending.began) - killDelayNanos;
@@ -115,8 +109,9 @@ final class Reaper implements AgentThread.Agent {
       log.warn("The processes {} of a container outlive SIGKILL", members);
       return tree.gone().complete(members.size());
     }
-    if (overdue < SUPERVISOR_NANOS) {
-      members.remove(Integer.valueOf(tree.supervisorPid()));
+    if (supervised && overdue >= SUPERVISOR_NANOS && members.isEmpty()) {
+      // It goes last, since it may be what holds the others.
+      ProcessHandle.of(tree.supervisorPid()).ifPresent(ProcessHandle::destroyForcibly);
     }
     // Only once, or it would also hit what a handler of the signal runs to clean up.
     if (!ending.terminated && !members.isEmpty()) {
@@ -125,22 +120,6 @@ final class Reaper implements AgentThread.Agent {
       members.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
     } else if (overdue >= 0) {
       members.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
-    }
-    return false;
-  }
-
-  /** Whether a process that cannot yet be told apart is an orphan, and so perhaps the tree's. */
-  private static boolean mayHide(ProcessTree tree, List<ProcessTable.Entry> processes) {
-    Map<Integer, String> tags = new HashMap<>();
-    processes.forEach(process -> tags.put(process.pid(), process.tag()));
-    long self = ProcessHandle.current().pid();
-    for (ProcessTable.Entry process : processes) {
-      if (process.starting()
-          && process.started() >= tree.since()
-          && process.parent() != self
-          && tags.getOrDefault(process.parent(), "").isEmpty()) {
-        return true;
-      }
     }
     return false;
   }

@@ -8,6 +8,7 @@ import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.transport.Outbox;
+import dev.heddle.transport.wire.ApplicationsHeldEncoder;
 import dev.heddle.transport.wire.ContainerFinishedEncoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerIdEncoder;
@@ -15,6 +16,7 @@ import dev.heddle.transport.wire.ContainerResizedEncoder;
 import dev.heddle.transport.wire.ContainerStartedEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatEncoder;
+import dev.heddle.transport.wire.NodeStatusEncoder;
 import dev.heddle.transport.wire.RegisterNodeEncoder;
 import dev.heddle.transport.wire.UnregisterNodeEncoder;
 import java.time.Clock;
@@ -57,7 +59,7 @@ final class ResourceManagerLink {
 
   private final Outbox outbox;
   private final NodeId node;
-  private final Resource capacity;
+  private final String policing;
   private final String label;
   private final Clock clock;
   private final MutableDirectBuffer scratch = new ExpandableArrayBuffer(1024);
@@ -67,10 +69,10 @@ final class ResourceManagerLink {
   private int recentBytes;
   private long clockOffset;
 
-  ResourceManagerLink(Outbox outbox, NodeId node, Resource capacity, String label, Clock clock) {
+  ResourceManagerLink(Outbox outbox, NodeId node, String policing, String label, Clock clock) {
     this.outbox = outbox;
     this.node = node;
-    this.capacity = capacity;
+    this.policing = policing;
     this.label = label;
     this.clock = clock;
   }
@@ -120,10 +122,11 @@ final class ResourceManagerLink {
   }
 
   /** Registers, listing what runs and every end that may not have arrived. */
-  boolean register(Collection<Launch> running) {
-    if (!outbox.isWritable()) {
+  boolean register(NodeWatch.Status status, Collection<Launch> running) {
+    if (!sendStatus(status) || !outbox.isWritable()) {
       return false;
     }
+    Resource capacity = status.capacity();
     List<Report> listed = new ArrayList<>(recentEnds);
     unsent.stream().filter(Report::isEnd).forEach(listed::add);
     listed.removeIf(report -> report.token.length == 0);
@@ -161,8 +164,39 @@ final class ResourceManagerLink {
   }
 
   /** Skipped if the link is full, since the next says the same. */
-  void heartbeat() {
-    outbox.send(new HeartbeatEncoder().wrap(scratch, 0));
+  void heartbeat(Monitor.Use use) {
+    outbox.send(
+        new HeartbeatEncoder()
+            .wrap(scratch, 0)
+            .clockMillis(clock.millis())
+            .memoryInUseMb(use.memoryMb())
+            .millicoresInUse(use.millicores()));
+  }
+
+  boolean sendStatus(NodeWatch.Status status) {
+    Resource capacity = status.capacity();
+    NodeStatusEncoder message =
+        new NodeStatusEncoder().wrap(scratch, 0).healthy(status.healthy() ? Flag.YES : Flag.NO);
+    NodeStatusEncoder.ResourcesEncoder resources =
+        message.resourcesCount(2 + capacity.extras().size());
+    resources.next().amount(capacity.memoryMb()).name(Resource.MEMORY);
+    resources.next().amount(capacity.vcores()).name(Resource.VCORES);
+    capacity.extras().forEach((name, amount) -> resources.next().amount(amount).name(name));
+    return outbox.send(message.healthReport(status.report()).policing(policing));
+  }
+
+  /** Asks which of these have ended, for the node may have missed being told. */
+  boolean sendHeld(Collection<ApplicationId> applications) {
+    ApplicationsHeldEncoder message = new ApplicationsHeldEncoder().wrap(scratch, 0);
+    ApplicationsHeldEncoder.ApplicationsEncoder held =
+        message.applicationsCount(applications.size());
+    applications.forEach(
+        id -> held.next().clusterTimestamp(id.clusterTimestamp()).application(id.id()));
+    return applications.isEmpty() || outbox.send(message);
+  }
+
+  boolean hasUnsentReports() {
+    return !unsent.isEmpty();
   }
 
   /** Sends the remaining reports and then takes leave. Returns false if the link is too full. */

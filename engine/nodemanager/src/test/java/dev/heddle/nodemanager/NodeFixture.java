@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.HealthSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
@@ -58,6 +60,8 @@ abstract class NodeFixture {
   StandInManager manager;
   NodeManager node;
   NodeId nodeId;
+  String user = "etl";
+  List<Long> size = List.of(512L, 1L);
   private long sequence;
 
   final Clock clock =
@@ -91,6 +95,8 @@ abstract class NodeFixture {
         ClusterSettings.RM_AERON_ADDRESS.key(), "127.0.0.1:" + manager.hub.address().getPort());
     settings.put(NodeSettings.HTTP_ADDRESS.key(), "127.0.0.1:0");
     settings.put(NodeSettings.LOCAL_DIRS.key(), folder + "/local one," + folder + "/local2");
+    settings.put(ContainerSettings.RUN_AS_SUBMITTER.key(), "false");
+    settings.put(HealthSettings.DISK_MAX_PERCENT.key(), "100");
     settings.put(NodeSettings.LOG_DIRS.key(), folder + "/logs");
   }
 
@@ -128,14 +134,7 @@ abstract class NodeFixture {
     ContainerId id = ContainerId.of(attempt, 0, ++sequence);
     ContainerToken token =
         new ContainerToken(
-            id,
-            on,
-            "etl",
-            0,
-            0,
-            List.of(512L, 1L),
-            master,
-            System.currentTimeMillis() + life.toMillis());
+            id, on, user, 0, 0, size, master, System.currentTimeMillis() + life.toMillis());
     return Container.builder(id, on, Resource.of(512, 1))
         .token(new TokenSigner(keys, 1).sign(token))
         .build();
@@ -143,6 +142,11 @@ abstract class NodeFixture {
 
   static LaunchContext shell(String script) {
     return LaunchContext.of("sh", "-c", script);
+  }
+
+  /** Shell that waits for the test to create a file of this name. */
+  String gate(String name) {
+    return "until [ -e '" + folder.resolve(name) + "' ]; do sleep 0.05; done; ";
   }
 
   ContainerId start(LaunchContext launch) {

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.heddle.config.Config;
+import dev.heddle.config.ContainerSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.protocol.Container;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.RetryPolicy;
 import dev.heddle.runtime.StartException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -84,19 +87,101 @@ class RestartTest extends NodeFixture {
   }
 
   @Test
-  void aNewNodeKillsWhatTheOldLeftAndStartsNoIdAgain() throws Exception {
-    startDaemon();
-    Container container = grant();
-    caller().start(container, shell("echo $$; exec sleep 300"));
-    List<Long> pids = pids(container.id(), 1);
-    daemon.destroyForcibly().waitFor();
+  void aNewNodeAdoptsWhatTheOldLeft() throws Exception {
+    adoption();
+  }
 
+  @Test
+  void aNewNodeAdoptsWhatTheOldLeftWithoutCgroups() throws Exception {
+    settings.put(ContainerSettings.CGROUPS.key(), "off");
+    adoption();
+  }
+
+  private void adoption() throws Exception {
+    settings.put(ContainerSettings.MONITOR_INTERVAL.key(), "100");
+    settings.put(ContainerSettings.LEAST_RETRY_INTERVAL.key(), "0");
+    settings.putAll(
+        Map.of("yarn.resource-types", "gpu", "yarn.nodemanager.resource-type.gpu", "2"));
+    startDaemon();
+    Container master = grant(KEYS, ATTEMPT, nodeId, true, Duration.ofMinutes(10));
+    caller().start(master, shell("echo ${HEDDLE_RELAY#*:}; " + gate("later") + "exit 3"));
+    long relayPort = pids(master.id(), 1).get(0);
+    ContainerId meanwhile = start(shell(StopTest.SCATTER + gate("now") + "echo gone >&2; exit 9"));
+    List<Long> daemons = pids(meanwhile, 5);
+    ContainerId retried =
+        start(
+            shell("echo 1; " + gate("now") + "exit 4").toBuilder()
+                .retryPolicy(RetryPolicy.always(1, Duration.ZERO))
+                .build());
+    pids(retried, 1);
+    ContainerId lost = start(shell("echo $PPID; echo $$; exec sleep 300"));
+    List<Long> lostPids = pids(lost, 2);
+    size = List.of(64L, 1L, 1L);
+    ContainerId greedy = start(shell("echo $$; " + gate("later") + PolicingTest.hog(200)));
+    pids(greedy, 1);
+    ContainerId stopped = start(shell("echo $$; exec sleep 300"));
+    List<Long> stoppedPids = pids(stopped, 1);
+
+    daemon.destroyForcibly().waitFor();
+    Files.createFile(folder.resolve("now"));
+    ProcessHandle.of(lostPids.get(0)).orElseThrow().destroyForcibly();
+    await()
+        .until(
+            () -> SupervisorRecord.read(records().resolve(meanwhile + ".record")).exitCode() == 9);
     settings.put(NodeSettings.HTTP_ADDRESS.key(), nodeId.toString());
     startNode();
+
+    assertThat(node.relayAddress().getPort()).isEqualTo(relayPort);
+    assertThat(manager.registrations.get(1).containers())
+        .containsEntry(master.id(), ExitStatus.INVALID)
+        .containsKeys(meanwhile, retried, lost, greedy, stopped);
+    assertThat(end(meanwhile).exitStatus()).isEqualTo(9);
+    assertThat(end(meanwhile).diagnostics()).endsWith("gone");
+    assertThat(daemons).noneMatch(NodeFixture::isAlive);
+    assertThat(end(retried).diagnostics()).contains("status 4, in the last of 2 runs");
+    assertThat(end(lost).exitStatus()).isEqualTo(ExitStatus.ABORTED);
+    assertThat(lostPids).noneMatch(NodeFixture::isAlive);
+    refused(Kind.CONFLICT, "at most once", () -> caller().start(master, LaunchContext.of("true")));
+    refused(Kind.UNAVAILABLE, "only 0 are free", () -> start(LaunchContext.of("true")));
+
+    assertThat(stoppedPids).allMatch(NodeFixture::isAlive);
+    manager.stop(stopped, ExitStatus.PREEMPTED, "needed elsewhere");
+    assertThat(end(stopped).exitStatus()).isEqualTo(ExitStatus.PREEMPTED);
+    assertThat(stoppedPids).noneMatch(NodeFixture::isAlive);
+    Files.createFile(folder.resolve("later"));
+    assertThat(end(master.id()).exitStatus()).isEqualTo(3);
+    assertThat(end(greedy).exitStatus()).isEqualTo(ExitStatus.KILLED_EXCEEDED_PMEM);
+
+    assertThat(manager.held).containsExactly(APP);
+    manager.finish(APP);
+    await().until(() -> workingFiles().isEmpty());
+  }
+
+  @Test
+  void anEndThatTheResourceManagerNeverHeardIsReportedAfterARestart() throws Exception {
+    startDaemon();
+    int port = manager.hub.address().getPort();
+    output(LaunchContext.of("true"));
+    manager.close();
+    ContainerId id = start(shell("exit 5"));
+    await().until(() -> caller().statuses(List.of(id)).only().exitStatus() == 5);
+    daemon.destroyForcibly().waitFor();
+
+    manager = StandInManager.listen(port, KEYS);
+    settings.put(NodeSettings.HTTP_ADDRESS.key(), nodeId.toString());
+    startNode();
+    assertThat(end(id).exitStatus()).isEqualTo(5);
+  }
+
+  @Test
+  void aNodeWithAnotherNameKillsWhatTheOldLeft() throws Exception {
+    startDaemon();
+    List<Long> pids = pids(start(shell("echo $$; exec sleep 300")), 1);
+    daemon.destroyForcibly().waitFor();
+    settings.put(NodeSettings.HOSTNAME.key(), "localhost");
+    startNode();
     assertThat(pids).noneMatch(NodeFixture::isAlive);
-    assertThat(pids(container.id(), 1)).as("its log").isEqualTo(pids);
-    refused(
-        Kind.CONFLICT, "at most once", () -> caller().start(container, LaunchContext.of("true")));
+    assertThat(manager.registrations.get(1).containers()).isEmpty();
   }
 
   @Test

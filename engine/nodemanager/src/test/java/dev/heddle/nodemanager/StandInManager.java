@@ -15,12 +15,17 @@ import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.wire.ApplicationFinishedEncoder;
+import dev.heddle.transport.wire.ApplicationsHeldDecoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
+import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
 import dev.heddle.transport.wire.NodeRegisteredEncoder;
+import dev.heddle.transport.wire.NodeStatusDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
+import dev.heddle.transport.wire.ResizeContainerEncoder;
 import dev.heddle.transport.wire.ResyncEncoder;
 import dev.heddle.transport.wire.StopContainerEncoder;
 import dev.heddle.transport.wire.UnregisterNodeDecoder;
@@ -44,6 +49,13 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
   record Registration(
       NodeId node, Map<String, Long> resources, Map<ContainerId, Integer> containers) {}
 
+  record Status(boolean healthy, Map<String, Long> resources, String report, String policing) {}
+
+  volatile Status status;
+  volatile long memoryInUseMb;
+  volatile int millicoresInUse;
+  final Set<ApplicationId> held = ConcurrentHashMap.newKeySet();
+  final AtomicInteger resizes = new AtomicInteger();
   final Hub hub;
   final List<Registration> registrations = new CopyOnWriteArrayList<>();
   final Set<ContainerId> started = ConcurrentHashMap.newKeySet();
@@ -99,6 +111,16 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     finish(id.clusterTimestamp(), id.id());
   }
 
+  void resize(ContainerId id, long memoryMb, long vcores) {
+    order(
+        () -> {
+          ResizeContainerEncoder order = new ResizeContainerEncoder().wrap(scratch, 0);
+          ResourceManagerLink.write(id, order.containerId());
+          order.resourcesCount(2).next().amount(memoryMb).next().amount(vcores);
+          node.send(order);
+        });
+  }
+
   void resync() {
     order(() -> node.send(new ResyncEncoder().wrap(scratch, 0).reason("it was lost")));
   }
@@ -113,7 +135,26 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     switch (message.templateId()) {
       case RegisterNodeDecoder.TEMPLATE_ID ->
           register(peer, message.decode(new RegisterNodeDecoder()));
-      case HeartbeatDecoder.TEMPLATE_ID -> heartbeats.incrementAndGet();
+      case HeartbeatDecoder.TEMPLATE_ID -> {
+        HeartbeatDecoder beat = message.decode(new HeartbeatDecoder());
+        memoryInUseMb = beat.memoryInUseMb();
+        millicoresInUse = beat.millicoresInUse();
+        heartbeats.incrementAndGet();
+      }
+      case NodeStatusDecoder.TEMPLATE_ID -> {
+        NodeStatusDecoder said = message.decode(new NodeStatusDecoder());
+        Map<String, Long> resources = new HashMap<>();
+        said.resources().forEach(each -> resources.put(each.name(), each.amount()));
+        status =
+            new Status(said.healthy() == Flag.YES, resources, said.healthReport(), said.policing());
+      }
+      case ApplicationsHeldDecoder.TEMPLATE_ID ->
+          message
+              .decode(new ApplicationsHeldDecoder())
+              .applications()
+              .forEach(
+                  each -> held.add(new ApplicationId(each.clusterTimestamp(), each.application())));
+      case ContainerResizedDecoder.TEMPLATE_ID -> resizes.incrementAndGet();
       case UnregisterNodeDecoder.TEMPLATE_ID -> unregistered = true;
       case ContainerStartedDecoder.TEMPLATE_ID ->
           started.add(
@@ -138,9 +179,13 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     }
     Map<ContainerId, Integer> containers = new HashMap<>();
     for (RegisterNodeDecoder.ContainersDecoder container : message.containers()) {
-      containers.put(ResourceManagerLink.read(container.containerId()), container.exitStatus());
+      ContainerId id = ResourceManagerLink.read(container.containerId());
+      containers.put(id, container.exitStatus());
       container.skipToken();
-      container.skipDiagnostics();
+      String diagnostics = container.diagnostics();
+      if (container.finished() == Flag.YES) {
+        finished.put(id, ContainerStatus.completed(id, container.exitStatus(), diagnostics));
+      }
     }
     if (refusal != null) {
       peer.send(new NodeRefusedEncoder().wrap(scratch, 0).reason(refusal));
@@ -152,7 +197,14 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
               .epoch(0)
               .heartbeatIntervalMillis(heartbeatMillis)
               .clockMillis(System.currentTimeMillis());
-      answer.resourceTypesCount(2).next().name(Resource.MEMORY).next().name(Resource.VCORES);
+      answer
+          .resourceTypesCount(3)
+          .next()
+          .name(Resource.MEMORY)
+          .next()
+          .name(Resource.VCORES)
+          .next()
+          .name("gpu");
       peer.send(answer);
     }
     registrations.add(

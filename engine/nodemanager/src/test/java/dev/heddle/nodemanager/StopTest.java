@@ -68,15 +68,18 @@ class StopTest extends NodeFixture {
   }
 
   @Test
-  void parentsAreSignalledBeforeTheirChildren() {
-    List<ProcessTable.Entry> processes =
-        List.of(
-            new ProcessTable.Entry(3, 32000, 31999, 8, "", false),
-            new ProcessTable.Entry(32000, 31999, 31999, 7, "", false),
-            new ProcessTable.Entry(31999, 1, 31999, 7, "mine", false),
-            new ProcessTable.Entry(4, 1, 4, 8, "other", false));
-    assertThat(ProcessTree.leftOver("mine", 31999).members(processes))
-        .containsExactly(31999, 32000, 3);
+  void parentsAreSignalledBeforeTheirChildren() throws IOException {
+    ProcessIndex processes =
+        new ProcessIndex(
+            List.of(
+                new ProcessTable.Entry(3, 32001, 31999, 8, "", false, false, Usage.NONE),
+                new ProcessTable.Entry(32001, 32000, 31999, 7, "", false, false, Usage.NONE),
+                new ProcessTable.Entry(32000, 31999, 31999, 7, "", false, false, Usage.NONE),
+                new ProcessTable.Entry(31999, 1, 31999, 7, "mine", false, false, Usage.NONE),
+                new ProcessTable.Entry(4, 1, 4, 8, "other", false, false, Usage.NONE)));
+    assertThat(new ProcessTree("mine", 31999, null, 0, null).members(new ProcessTable(), processes))
+        .extracting(ProcessTable.Entry::pid)
+        .containsExactly(32000, 32001, 3);
   }
 
   @Test

@@ -15,8 +15,10 @@ public final class LaunchContext {
   private final Map<String, String> environment;
   private final Map<String, LocalResource> localResources;
   private final Map<String, ByteBuffer> secretFiles;
+  private final RetryPolicy retryPolicy;
 
   private LaunchContext(Builder builder) {
+    retryPolicy = builder.retryPolicy;
     launcher = builder.launcher;
     command = builder.command;
     environment = Collections.unmodifiableMap(new LinkedHashMap<>(builder.environment));
@@ -34,7 +36,7 @@ public final class LaunchContext {
   }
 
   public Builder toBuilder() {
-    Builder builder = new Builder().launcher(launcher).command(command);
+    Builder builder = new Builder().launcher(launcher).command(command).retryPolicy(retryPolicy);
     builder.environment.putAll(environment);
     builder.localResources.putAll(localResources);
     builder.secretFiles.putAll(secretFiles);
@@ -72,6 +74,11 @@ public final class LaunchContext {
     return copy;
   }
 
+  /** When the node runs the command again, after it has failed. */
+  public RetryPolicy retryPolicy() {
+    return retryPolicy;
+  }
+
   private static byte[] bytes(ByteBuffer content) {
     byte[] bytes = new byte[content.remaining()];
     content.get(0, bytes);
@@ -83,6 +90,7 @@ public final class LaunchContext {
     return other instanceof LaunchContext that
         && launcher.equals(that.launcher)
         && command.equals(that.command)
+        && retryPolicy.equals(that.retryPolicy)
         && environment.equals(that.environment)
         && localResources.equals(that.localResources)
         && secretFiles.equals(that.secretFiles);
@@ -103,6 +111,7 @@ public final class LaunchContext {
   public static final class Builder {
     private List<String> launcher = List.of();
     private List<String> command = List.of();
+    private RetryPolicy retryPolicy = RetryPolicy.NEVER;
     private final Map<String, String> environment = new LinkedHashMap<>();
     private final Map<String, LocalResource> localResources = new LinkedHashMap<>();
     private final Map<String, ByteBuffer> secretFiles = new LinkedHashMap<>();
@@ -124,6 +133,11 @@ public final class LaunchContext {
 
     public Builder command(List<String> arguments) {
       command = arguments(arguments);
+      return this;
+    }
+
+    public Builder retryPolicy(RetryPolicy policy) {
+      retryPolicy = Objects.requireNonNull(policy, "policy");
       return this;
     }
 

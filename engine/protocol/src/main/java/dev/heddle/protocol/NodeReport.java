@@ -14,6 +14,10 @@ public final class NodeReport {
   private final int containers;
   private final String healthReport;
   private final long lastHeartbeat;
+  private final String policing;
+  private final long memoryInUseMb;
+  private final double coresInUse;
+  private final long clockSkewMillis;
 
   private NodeReport(Builder builder) {
     id = builder.id;
@@ -25,6 +29,10 @@ public final class NodeReport {
     containers = builder.containers;
     healthReport = builder.healthReport;
     lastHeartbeat = builder.lastHeartbeat;
+    policing = builder.policing;
+    memoryInUseMb = builder.memoryInUseMb;
+    coresInUse = builder.coresInUse;
+    clockSkewMillis = builder.clockSkewMillis;
   }
 
   public static Builder builder(NodeId id) {
@@ -40,6 +48,10 @@ public final class NodeReport {
         .used(used)
         .containers(containers)
         .healthReport(healthReport)
+        .policing(policing)
+        .memoryInUseMb(memoryInUseMb)
+        .coresInUse(coresInUse)
+        .clockSkewMillis(clockSkewMillis)
         .lastHeartbeat(lastHeartbeat);
   }
 
@@ -73,7 +85,7 @@ public final class NodeReport {
     return containers;
   }
 
-  /** Why the node gets no new containers, or empty. */
+  /** What is wrong with the node, or empty. One that is running may have lost some of its disks. */
   public String healthReport() {
     return healthReport;
   }
@@ -81,6 +93,26 @@ public final class NodeReport {
   /** When it was last heard, in epoch milliseconds. */
   public long lastHeartbeat() {
     return lastHeartbeat;
+  }
+
+  /** As whom the node runs containers, and how it holds them to their size. */
+  public String policing() {
+    return policing;
+  }
+
+  /** The physical memory that its containers really use. */
+  public long memoryInUseMb() {
+    return memoryInUseMb;
+  }
+
+  /** How many processors its containers really keep busy. */
+  public double coresInUse() {
+    return coresInUse;
+  }
+
+  /** How far its clock is ahead of the ResourceManager's; negative if it is behind. */
+  public long clockSkewMillis() {
+    return clockSkewMillis;
   }
 
   @Override
@@ -94,6 +126,10 @@ public final class NodeReport {
         && used.equals(that.used)
         && containers == that.containers
         && healthReport.equals(that.healthReport)
+        && policing.equals(that.policing)
+        && memoryInUseMb == that.memoryInUseMb
+        && coresInUse == that.coresInUse
+        && clockSkewMillis == that.clockSkewMillis
         && lastHeartbeat == that.lastHeartbeat;
   }
 
@@ -118,6 +154,10 @@ public final class NodeReport {
     private int containers;
     private String healthReport = "";
     private long lastHeartbeat;
+    private String policing = "";
+    private long memoryInUseMb;
+    private double coresInUse;
+    private long clockSkewMillis;
 
     private Builder(NodeId id) {
       this.id = Objects.requireNonNull(id, "id");
@@ -160,6 +200,26 @@ public final class NodeReport {
 
     public Builder lastHeartbeat(long lastHeartbeat) {
       this.lastHeartbeat = lastHeartbeat;
+      return this;
+    }
+
+    public Builder policing(String policing) {
+      this.policing = Objects.requireNonNull(policing, "policing");
+      return this;
+    }
+
+    public Builder memoryInUseMb(long memoryInUseMb) {
+      this.memoryInUseMb = memoryInUseMb;
+      return this;
+    }
+
+    public Builder coresInUse(double coresInUse) {
+      this.coresInUse = coresInUse;
+      return this;
+    }
+
+    public Builder clockSkewMillis(long clockSkewMillis) {
+      this.clockSkewMillis = clockSkewMillis;
       return this;
     }
 

@@ -72,8 +72,8 @@ final class Feed implements AgentThread.Agent {
     changed = true;
   }
 
-  void heartbeat(int node, long time) {
-    write(HEARTBEAT, written.ofHeartbeat(node, time));
+  void heartbeat(int node, long time, long skew, long memoryMb, int millicores) {
+    write(HEARTBEAT, written.ofHeartbeat(node, time, skew, memoryMb, millicores));
   }
 
   void progress(int application, float progress) {
@@ -191,7 +191,7 @@ final class Feed implements AgentThread.Agent {
     buffer.getBytes(offset, event.bytes, 0, length);
     switch (type) {
       case CHANGE -> ((Change) attachments.remove()).applyTo(model);
-      case HEARTBEAT -> model.nodes.heard(event.node(), event.time());
+      case HEARTBEAT -> model.nodes.heard(event);
       case PROGRESS -> model.progress(event.application(), event.progress());
       case GRANTED -> model.granted(event);
       case STARTED -> model.started(event);

@@ -11,6 +11,8 @@ import org.agrona.concurrent.UnsafeBuffer;
  *  0 time       8 node    12 application    16 sequence    24 attempt
  * 28 priority, exit status or progress      32 is master   33 has attachment    40 amounts
  * </pre>
+ *
+ * A heartbeat has its skew at 16, its millicores at 28 and its memory at 40.
  */
 final class FeedEvent {
   private static final int TIME = 0;
@@ -31,10 +33,13 @@ final class FeedEvent {
     bytes = new UnsafeBuffer(new byte[AMOUNTS + types * Long.BYTES]);
   }
 
-  int ofHeartbeat(int node, long time) {
+  int ofHeartbeat(int node, long time, long skew, long memoryMb, int millicores) {
     bytes.putLong(TIME, time);
     bytes.putInt(NODE, node);
-    return APPLICATION;
+    bytes.putLong(SEQUENCE, skew);
+    bytes.putInt(VALUE, millicores);
+    bytes.putLong(AMOUNTS, memoryMb);
+    return AMOUNTS + Long.BYTES;
   }
 
   int ofProgress(int application, float progress) {
@@ -81,6 +86,18 @@ final class FeedEvent {
 
   int attempt() {
     return bytes.getInt(ATTEMPT);
+  }
+
+  long skew() {
+    return bytes.getLong(SEQUENCE);
+  }
+
+  long memoryInUseMb() {
+    return bytes.getLong(AMOUNTS);
+  }
+
+  int millicoresInUse() {
+    return bytes.getInt(VALUE);
   }
 
   int priority() {

@@ -19,7 +19,8 @@ final class Node {
   final byte[] rack;
   final byte[] idInTokens;
 
-  final NodeLink link;
+  /** Another takes its place when the NodeManager restarts with containers. */
+  NodeLink link;
 
   /** The unfinished attempts whose masters were placed here. */
   final Set<Attempt> masters = new LinkedHashSet<>();
@@ -27,6 +28,12 @@ final class Node {
   boolean gone;
   boolean drained;
   boolean suspect;
+  boolean unhealthy;
+  String label = "";
+
+  /** How far its clock was ahead when it was last told the time. */
+  long skewMillis;
+
   long suspectSince;
 
   /** Its latest entry in the {@link NodeLog}, and what that says. */

@@ -13,6 +13,9 @@ final class NodeLink extends Link implements OrderSink {
 
   @Nullable Node node;
 
+  /** It comes before the registration, so that an unhealthy node is never open. */
+  @Nullable NodeHealth health;
+
   /** Whether it has been told why it is not in the cluster. Once is enough. */
   boolean told;
 

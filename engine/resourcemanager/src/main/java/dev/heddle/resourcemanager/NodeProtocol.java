@@ -12,14 +12,16 @@ import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.wire.ApplicationFinishedEncoder;
+import dev.heddle.transport.wire.ApplicationsHeldDecoder;
+import dev.heddle.transport.wire.ClockReadingEncoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
-import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
 import dev.heddle.transport.wire.NodeRegisteredEncoder;
+import dev.heddle.transport.wire.NodeStatusDecoder;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
 import dev.heddle.transport.wire.ResizeContainerEncoder;
 import dev.heddle.transport.wire.ResyncEncoder;
@@ -40,6 +42,7 @@ import org.slf4j.LoggerFactory;
 final class NodeProtocol {
   private static final Logger log = LoggerFactory.getLogger(NodeProtocol.class);
   private static final int IGNORED_NAMES_SHOWN = 10;
+  private static final long CLOCK_DRIFT_MILLIS = 5000;
 
   private final Cluster cluster;
   private final Scheduler scheduler;
@@ -49,6 +52,8 @@ final class NodeProtocol {
   private final int heartbeatInterval;
   private final Nodes nodes;
   private final Racks racks;
+  private final Applications applications;
+  private final HeartbeatDecoder heartbeat = new HeartbeatDecoder();
   private final Map<StopReason, byte[]> stopReasons = new EnumMap<>(StopReason.class);
   private final MutableDirectBuffer buffer = new ExpandableArrayBuffer(1024);
   private final RegisterNodeDecoder register = new RegisterNodeDecoder();
@@ -57,7 +62,8 @@ final class NodeProtocol {
   private final StopContainerEncoder stop = new StopContainerEncoder();
   private final ApplicationFinishedEncoder applicationFinished = new ApplicationFinishedEncoder();
 
-  NodeProtocol(Context context, Nodes nodes, Racks racks) {
+  NodeProtocol(Context context, Nodes nodes, Racks racks, Applications applications) {
+    this.applications = applications;
     this.racks = racks;
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
@@ -82,6 +88,13 @@ final class NodeProtocol {
       return;
     }
     Node node = link.member();
+    if (type == NodeStatusDecoder.TEMPLATE_ID) {
+      link.health = new NodeHealth(message.decode(new NodeStatusDecoder()), cluster.types);
+      if (node != null) {
+        nodes.setHealth(node, link.health);
+      }
+      return;
+    }
     if (node == null) {
       if (!link.told && type != UnregisterNodeDecoder.TEMPLATE_ID) {
         resync(link, "the ResourceManager does not know this node");
@@ -91,7 +104,9 @@ final class NodeProtocol {
     // Any message shows life, and a heartbeat may be queued behind many.
     scheduler.heartbeat(node.handle);
     switch (type) {
-      case HeartbeatDecoder.TEMPLATE_ID -> feed.heartbeat(node.handle, clock.wall());
+      case HeartbeatDecoder.TEMPLATE_ID -> heartbeat(node, message.decode(heartbeat));
+      case ApplicationsHeldDecoder.TEMPLATE_ID ->
+          held(link, message.decode(new ApplicationsHeldDecoder()));
       case ContainerStartedDecoder.TEMPLATE_ID -> started(node, message.decode(started));
       case ContainerFinishedDecoder.TEMPLATE_ID -> finished(node, message.decode(finished));
       case ContainerResizedDecoder.TEMPLATE_ID ->
@@ -165,11 +180,8 @@ final class NodeProtocol {
         ignored.add(Printable.quote(name));
       }
     }
-    int running = 0;
-    for (RegisterNodeDecoder.ContainersDecoder container : message.containers()) {
-      running += container.finished() == Flag.YES ? 0 : 1;
-      container.sbeSkip();
-    }
+    NodeListing listing = new NodeListing(message.containers(), cluster);
+    long skew = message.clockMillis() - clock.wall();
     NodeId id;
     try {
       id = identify(link.peer.id(), message.host(), message.httpPort());
@@ -177,13 +189,20 @@ final class NodeProtocol {
       refuse(link, String.valueOf(e.getMessage()));
       return;
     }
+    String label = message.label();
+    Node known = nodes.find(id);
+    if (known != null && !listing.isEmpty() && known.label.equals(label)) {
+      link.registrations++;
+      rejoin(link, known, listing, skew);
+      return;
+    }
+    long running = listing.running();
     if (running > 0) {
       // A new incarnation has been granted nothing, and its room is not free until they are gone.
       log.warn("Node {} runs {} unknown containers, and is told to kill them", id, running);
       resync(link, "the ResourceManager does not know the containers that the node runs");
       return;
     }
-    String label = message.label();
     int registration = ++link.registrations;
     // Whatever it says before it has its answer is no reason to make it start again.
     link.told = true;
@@ -191,13 +210,19 @@ final class NodeProtocol {
         id.host(),
         rack -> {
           if (link.peer.isOpen() && link.registrations == registration) {
-            join(link, id, rack, label, capacity, ignored);
+            join(link, id, rack, label, capacity, ignored, skew);
           }
         });
   }
 
   private void join(
-      NodeLink link, NodeId id, String rack, String label, long[] capacity, List<String> ignored) {
+      NodeLink link,
+      NodeId id,
+      String rack,
+      String label,
+      long[] capacity,
+      List<String> ignored,
+      long skew) {
     try {
       link.node = nodes.register(id, rack, label, capacity, link);
     } catch (RefusedException e) {
@@ -210,7 +235,50 @@ final class NodeProtocol {
       String key = SchedulerSettings.RESOURCE_TYPES.key();
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
     }
+    welcome(link, link.node, skew);
+  }
+
+  /** The same node on a new link, which keeps the containers that it still has. */
+  private void rejoin(NodeLink link, Node node, NodeListing listing, long skew) {
+    log.info("Node {} is back, with {} containers running", node.id, listing.running());
+    node.link.node = null;
+    node.link = link;
+    link.node = node;
+    link.told = false;
+    scheduler.heartbeat(node.handle);
+    welcome(link, node, skew);
+    listing.reconcile(scheduler, node.handle).forEach(id -> stopUnknown(link, id));
+    drain(link);
+  }
+
+  private void welcome(NodeLink link, Node node, long skew) {
+    if (link.health != null) {
+      nodes.setHealth(node, link.health);
+    }
+    node.skewMillis = skew;
+    feed.heartbeat(node.handle, clock.wall(), skew, 0, 0);
     link.send(registered());
+  }
+
+  private void heartbeat(Node node, HeartbeatDecoder message) {
+    long now = clock.wall();
+    long skew = message.clockMillis() - now;
+    feed.heartbeat(node.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());
+    // The node judges tokens by this clock, which it knows only as an offset from its own.
+    if (Math.abs((double) skew - node.skewMillis) > CLOCK_DRIFT_MILLIS) {
+      node.skewMillis = skew;
+      node.link.send(new ClockReadingEncoder().wrap(buffer, 0).clockMillis(now));
+    }
+  }
+
+  private void held(NodeLink link, ApplicationsHeldDecoder message) {
+    for (ApplicationsHeldDecoder.ApplicationsDecoder held : message.applications()) {
+      if (held.clusterTimestamp() != cluster.timestamp
+          || applications.find(held.application()) == null) {
+        applicationFinished.wrap(buffer, 0).clusterTimestamp(held.clusterTimestamp());
+        link.send(applicationFinished.application(held.application()));
+      }
+    }
   }
 
   private static NodeId identify(SenderId sender, String host, int port) {
@@ -240,7 +308,7 @@ final class NodeProtocol {
     if (!cluster.owns(id)
         || !scheduler.containerStarted(
             node.handle, id.application(), id.attempt(), id.sequence())) {
-      stopUnknown(node.link, id);
+      stopUnknown(node.link, NodeListing.Id.of(id));
     }
   }
 
@@ -263,7 +331,7 @@ final class NodeProtocol {
     }
   }
 
-  private void stopUnknown(NodeLink link, ContainerIdDecoder id) {
+  private void stopUnknown(NodeLink link, NodeListing.Id id) {
     stop.wrap(buffer, 0)
         .containerId()
         .clusterTimestamp(id.clusterTimestamp())

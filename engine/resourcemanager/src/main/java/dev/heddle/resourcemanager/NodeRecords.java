@@ -23,10 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class NodeRecords {
   static final int MAX_DEPARTED = 10_000;
 
+  private static final int UNHEALTHY_NAMED = 3;
+
   private static final class Row {
     final NodeId id;
     final String rack;
-    final Resource capacity;
+    Resource capacity;
     final long[] used;
     NodeState state = NodeState.RUNNING;
     String label = "";
@@ -34,6 +36,11 @@ final class NodeRecords {
     boolean suspect;
     int containers;
     long lastHeard;
+    long skewMillis;
+    long memoryInUseMb;
+    int millicoresInUse;
+    String healthReport = "";
+    String policing = "";
 
     Row(NodeId id, String rack, Resource capacity, int types) {
       this.id = id;
@@ -48,6 +55,8 @@ final class NodeRecords {
   private final Int2ObjectHashMap<Row> byHandle = new Int2ObjectHashMap<>();
   private final Map<NodeId, Row> byId = new HashMap<>();
   private final Set<NodeId> departed = new LinkedHashSet<>();
+
+  private final Set<Row> unhealthy = new LinkedHashSet<>();
 
   /** The nodes in the cluster that are not suspect. */
   private int heardNodes;
@@ -86,8 +95,27 @@ final class NodeRecords {
     Arrays.setAll(used, type -> used[type] + growth[type]);
   }
 
-  void heard(int handle, long time) {
-    row(handle).lastHeard = time;
+  void heard(FeedEvent heartbeat) {
+    Row row = row(heartbeat.node());
+    row.lastHeard = heartbeat.time();
+    row.skewMillis = heartbeat.skew();
+    row.memoryInUseMb = heartbeat.memoryInUseMb();
+    row.millicoresInUse = heartbeat.millicoresInUse();
+  }
+
+  void setCapacity(int handle, long[] capacity) {
+    row(handle).capacity = types.resource(capacity);
+  }
+
+  void setHealth(int handle, NodeHealth health) {
+    Row row = row(handle);
+    row.healthReport = health.report;
+    row.policing = health.policing;
+    if (health.healthy) {
+      unhealthy.remove(row);
+    } else {
+      unhealthy.add(row);
+    }
   }
 
   void setSuspect(int handle, boolean suspect) {
@@ -101,6 +129,7 @@ final class NodeRecords {
     if (!row.suspect) {
       heardNodes--;
     }
+    unhealthy.remove(row);
     row.state = state;
     departed.add(row.id);
     if (departed.size() > MAX_DEPARTED) {
@@ -139,6 +168,9 @@ final class NodeRecords {
 
   /** Why no container at all can be granted, or empty if one can. */
   String whyNoContainers() {
+    if (!unhealthy.isEmpty() && unhealthy.size() == byHandle.size()) {
+      return "Waiting for a healthy node." + whyUnhealthy();
+    }
     if (heardNodes > 0) {
       return "";
     }
@@ -147,6 +179,19 @@ final class NodeRecords {
             ? "no node has registered."
             : byHandle.isEmpty() ? "every node has left the cluster." : "every node is silent.";
     return "Waiting for a node: " + cause + whereToConnect;
+  }
+
+  /** A sentence for each of the first few unhealthy nodes, each after a space. */
+  String whyUnhealthy() {
+    StringBuilder text = new StringBuilder();
+    unhealthy.stream()
+        .limit(UNHEALTHY_NAMED)
+        .forEach(
+            row -> text.append(" Node " + row.id + " is unhealthy: " + row.healthReport + "."));
+    int others = unhealthy.size() - UNHEALTHY_NAMED;
+    return others > 0
+        ? text + " So are " + others + " more; see 'heddle node list'."
+        : text.toString();
   }
 
   private NodeReport report(Row row) {
@@ -158,12 +203,19 @@ final class NodeRecords {
         .capacity(row.capacity)
         .used(types.resource(row.used))
         .containers(row.containers)
-        .healthReport(suspect ? "suspect: it has missed two heartbeats" : "")
+        .healthReport(suspect ? "suspect: it has missed two heartbeats" : row.healthReport)
+        .policing(row.policing)
+        .memoryInUseMb(row.memoryInUseMb)
+        .coresInUse(row.millicoresInUse / 1000.0)
+        .clockSkewMillis(row.skewMillis)
         .lastHeartbeat(row.lastHeard)
         .build();
   }
 
-  private static NodeState state(Row row) {
+  private NodeState state(Row row) {
+    if (!row.drained && unhealthy.contains(row)) {
+      return NodeState.UNHEALTHY;
+    }
     if (row.state != NodeState.RUNNING || !row.drained) {
       return row.state;
     }

@@ -1,5 +1,6 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,11 +49,33 @@ final class Nodes {
     return Objects.requireNonNull(byHandle.get(handle));
   }
 
+  @Nullable Node find(NodeId id) {
+    return byId.get(id);
+  }
+
+  /** Opens, closes and resizes the node as it says. It keeps its containers in any case. */
+  void setHealth(Node node, NodeHealth health) {
+    try {
+      scheduler.resizeNode(node.handle, health.capacity);
+      feed.post(model -> model.nodes.setCapacity(node.handle, health.capacity));
+    } catch (RefusedException e) {
+      log.warn("Node {} keeps its size: {}", node.id, e.getMessage());
+    }
+    feed.post(model -> model.nodes.setHealth(node.handle, health));
+    if (node.unhealthy == health.healthy) {
+      node.unhealthy = !health.healthy;
+      log.warn(
+          "Node {} is {}", node.id, health.healthy ? "healthy" : "unhealthy: " + health.report);
+      reviewService(node);
+    }
+  }
+
   /** Replaces any earlier incarnation, whose containers complete as aborted. */
   Node register(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
     Node node =
         new Node(
             id, rack, scheduler.addNode(id.toString(), id.host(), rack, label, capacity), link);
+    node.label = label;
     Node earlier = byId.get(id);
     if (earlier != null) {
       remove(earlier, NodeCondition.REBOOTED, "Container released on a node that restarted");
@@ -61,10 +85,15 @@ final class Nodes {
     countHeard(1);
     changes.add(node, NodeCondition.RUNNING);
     long time = clock.wall();
+    NodeHealth health = link.health;
     feed.post(
         model -> {
           model.nodes.add(node.handle, id, rack, capacity, time);
           model.nodes.setLabel(node.handle, label);
+          // In the same change, so that no reader sees an unhealthy node as running.
+          if (health != null) {
+            model.nodes.setHealth(node.handle, health);
+          }
         });
     if (drained.contains(id)) {
       drain(id, true);
@@ -142,7 +171,7 @@ final class Nodes {
 
   /** Opens or closes the node, after a change of anything that keeps it out of service. */
   private void reviewService(Node node) {
-    scheduler.closeNode(node.handle, node.drained);
+    scheduler.closeNode(node.handle, node.drained || node.unhealthy);
     changes.add(node, condition(node));
   }
 
@@ -150,7 +179,10 @@ final class Nodes {
     if (node.suspect) {
       return NodeCondition.SUSPECT;
     }
-    return node.drained ? NodeCondition.DECOMMISSIONING : NodeCondition.RUNNING;
+    if (node.drained) {
+      return NodeCondition.DECOMMISSIONING;
+    }
+    return node.unhealthy ? NodeCondition.UNHEALTHY : NodeCondition.RUNNING;
   }
 
   private void setSuspect(Node node, boolean suspect) {

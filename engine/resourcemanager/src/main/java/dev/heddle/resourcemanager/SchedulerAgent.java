@@ -93,7 +93,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     explanations = new Explanations(context);
     links =
         new Links(
-            new NodeProtocol(context, nodes, racks),
+            new NodeProtocol(context, nodes, racks, applications),
             new MasterProtocol(context, applications, masters, nodes, explanations));
     // Facts commit in order, so nothing is granted in an epoch that has not been committed.
     ledger.append(new Fact.EpochBegan(cluster.timestamp, cluster.epoch), () -> {});

@@ -126,13 +126,15 @@ final class SchedulingService {
     Explanation why = found.get();
     String noNodes = nodes.whyNoContainers();
     return switch (why.cause()) {
-      case NO_NODES -> noNodes.isEmpty() ? why : new Explanation(why.cause(), noNodes);
+      case NO_NODES ->
+          new Explanation(
+              why.cause(), noNodes.isEmpty() ? why.text() + nodes.whyUnhealthy() : noNodes);
       case NOTHING ->
           record.state() == ApplicationState.RUNNING
               ? why
               : new Explanation(
                   why.cause(), why.text() + " Its ApplicationMaster has yet to register.");
-      default -> why;
+      default -> new Explanation(why.cause(), why.text() + nodes.whyUnhealthy());
     };
   }
 }

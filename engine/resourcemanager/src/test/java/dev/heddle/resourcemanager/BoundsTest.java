@@ -56,7 +56,7 @@ class BoundsTest {
       NodeId id = new NodeId("node", i);
       feed.post(model -> model.nodes.add(handle, id, "/rack", new long[] {1, 1}, 0));
       for (int beat = 1; beat <= i % 100; beat++) {
-        feed.heartbeat(handle, beat);
+        feed.heartbeat(handle, beat, 0, 0, 0);
       }
     }
     List<NodeReport> nodes = feed.read(model -> model.nodes.reports(Set.of(NodeState.RUNNING)));

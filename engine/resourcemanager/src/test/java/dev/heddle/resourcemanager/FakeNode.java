@@ -183,7 +183,9 @@ final class FakeNode implements AgentThread.Agent, AutoCloseable {
     for (; !outbox.isEmpty() && uplink.send(outbox.element()); work++) {
       outbox.remove();
     }
-    if (due && uplink.send(new HeartbeatEncoder().wrap(buffer(), 0))) {
+    if (due
+        && uplink.send(
+            new HeartbeatEncoder().wrap(buffer(), 0).clockMillis(System.currentTimeMillis()))) {
       lastBeat = System.nanoTime();
     }
     return work + uplink.flush();

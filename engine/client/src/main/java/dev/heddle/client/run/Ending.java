@@ -22,9 +22,13 @@ public enum Ending {
     };
   }
 
-  /** Words that follow "task 3". They leave out all but the first line of the diagnostics. */
+  /** Words that follow "task 3". Of the diagnostics they keep the cause, and any remedy. */
   public static String describe(int exitStatus, String diagnostics) {
     String cause = diagnostics.lines().findFirst().orElse("");
+    if (exitStatus == ExitStatus.KILLED_EXCEEDED_PMEM
+        || exitStatus == ExitStatus.KILLED_EXCEEDED_VMEM) {
+      return "failed with status " + exitStatus + ": " + diagnostics.strip();
+    }
     if (exitStatus < 0) {
       return (of(exitStatus) == INTERRUPTED ? "was interrupted: " : "failed: ")
           + (cause.isEmpty() ? "status " + exitStatus : cause);

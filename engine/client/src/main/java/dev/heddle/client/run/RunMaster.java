@@ -49,11 +49,15 @@ public final class RunMaster {
     List<String> command =
         new ArrayList<>(
             List.of("-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
+    // A JVM's usual reservations would fail any node's check of virtual memory.
+    command.addAll(
+        List.of("-XX:CompressedClassSpaceSize=32m", "-XX:ReservedCodeCacheSize=24m", "-Xss512k"));
     command.addAll(jvmOptions);
     command.addAll(List.of(RunMaster.class.getName(), resourceManager));
     return LaunchContext.builder()
         .launcher(MasterClient.javaLauncher())
         .command(command)
+        .environment("MALLOC_ARENA_MAX", "1")
         .secretFile(JOB_FILE, job.encode())
         .build();
   }

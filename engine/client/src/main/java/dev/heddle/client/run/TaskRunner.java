@@ -12,6 +12,7 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
+import dev.heddle.protocol.internal.ContainerEnvironment;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -103,7 +104,12 @@ final class TaskRunner implements MasterListener {
   public synchronized void onCompleted(List<ContainerStatus> statuses) {
     for (ContainerStatus status : statuses) {
       Container container = held.remove(status.containerId());
-      if (container != null) {
+      if (container == null) {
+        continue;
+      }
+      if (status.diagnostics().equals(ContainerEnvironment.NEVER_RAN)) {
+        unstarted.add(Job.taskOf(container.priority()));
+      } else {
         ended(container, status.exitStatus(), status.diagnostics());
       }
     }

@@ -30,5 +30,9 @@ public final class ContainerEnvironment {
   /** The secret file in which the ResourceManager passes an attempt's {@link Credential#text}. */
   public static final String CREDENTIAL_FILE_NAME = ".heddle-credential";
 
+  /** The diagnostics of a container that a restart aborted, which is safe to run elsewhere. */
+  public static final String NEVER_RAN =
+      "The NodeManager restarted before it had launched the container.";
+
   private ContainerEnvironment() {}
 }

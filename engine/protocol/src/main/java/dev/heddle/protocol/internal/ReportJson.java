@@ -89,6 +89,12 @@ public final class ReportJson {
         .put("nodeHTTPAddress", node.id())
         .put("lastHealthUpdate", node.lastHeartbeat())
         .put("healthReport", node.healthReport())
+        .put("policing", node.policing())
+        .put("clockSkewMs", node.clockSkewMillis())
+        .put(
+            "resourceUtilization",
+            JsonObject.of("aggregatedContainersPhysicalMemoryMB", node.memoryInUseMb())
+                .put("containersCPUUsage", node.coresInUse()))
         .put("numContainers", node.containers())
         .put("usedMemoryMB", node.used().memoryMb())
         .put("availMemoryMB", Math.max(0, node.capacity().memoryMb() - node.used().memoryMb()))
@@ -176,7 +182,12 @@ public final class ReportJson {
   }
 
   public static NodeReport readNode(JsonObject json) {
+    JsonObject use = json.objectOrEmpty("resourceUtilization");
     return NodeReport.builder(NodeId.parse(json.string("id")))
+        .policing(json.string("policing", ""))
+        .clockSkewMillis(json.longValue("clockSkewMs", 0))
+        .memoryInUseMb(use.longValue("aggregatedContainersPhysicalMemoryMB", 0))
+        .coresInUse(use.doubleValue("containersCPUUsage", 0))
         .rack(json.string("rack", ""))
         .label(String.join(",", json.strings("nodeLabels")))
         .state(json.constant("state", NodeState.class))

@@ -42,6 +42,9 @@ public final class SubmissionJson {
   public static JsonObject write(LaunchContext launch) {
     JsonObject commands = JsonObject.of("argv", launch.command());
     return JsonObject.of("commands", commands.put("launcher", launch.launcher()))
+        .put(
+            "retry-policy",
+            launch.retryPolicy().retries() == 0 ? null : RetryJson.write(launch.retryPolicy()))
         .put("environment", entries(launch.environment(), value -> value))
         .put(
             "local-resources",
@@ -87,11 +90,13 @@ public final class SubmissionJson {
   }
 
   public static LaunchContext readLaunch(JsonObject json) {
-    refuseAllBut(json, "commands", "environment", "local-resources", "secret-files");
+    refuseAllBut(
+        json, "commands", "retry-policy", "environment", "local-resources", "secret-files");
     JsonObject commands = json.object("commands");
     refuseAllBut(commands, "argv", "launcher");
     LaunchContext.Builder launch =
         LaunchContext.builder()
+            .retryPolicy(RetryJson.read(json.objectOrEmpty("retry-policy")))
             .launcher(commands.strings("launcher"))
             .command(commands.strings("argv"));
     for (JsonObject entry : entries(json, "environment")) {
