@@ -73,4 +73,16 @@ class HoldingsTest {
     Container container = Container.builder(ID, new NodeId(host, 1), TOTAL.capability()).build();
     return new Grant(container, "/r", tookHostRow, tookRackRow);
   }
+
+  @Test
+  void aWarningThatIsWithdrawnBeforeItIsSeenIsNoNews() {
+    holdings.warned(1, ID, false);
+    holdings.warned(2, ID, true);
+    assertThat(holdings.handOver().hasNews()).isFalse();
+    holdings.warned(3, ID, false);
+    assertThat(holdings.handOver().preemptionWarnings()).containsExactly(ID);
+    holdings.warned(4, ID, true);
+    assertThat(holdings.handOver().reprieves()).containsExactly(ID);
+    assertThat(holdings.lastSeen()).isEqualTo(4);
+  }
 }
