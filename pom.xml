@@ -28,6 +28,7 @@
     <module>engine/client</module>
     <module>engine/cli</module>
     <module>examples/policy</module>
+    <module>examples/aux-service</module>
     <module>bench</module>
   </modules>
 

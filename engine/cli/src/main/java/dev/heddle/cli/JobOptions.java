@@ -4,13 +4,12 @@ import dev.heddle.client.run.Job;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.Resource;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -50,12 +49,7 @@ final class JobOptions {
       description = "Fail if the gang has no room by then. Default: no limit.")
   @Nullable Integer gangTimeout;
 
-  @Option(
-      names = "--file",
-      paramLabel = "FILE",
-      description =
-          "Copy a file into each task's working folder. The nodes must see it at the same path.")
-  List<Path> files = new ArrayList<>();
+  @Mixin FileOptions files = new FileOptions();
 
   @Option(
       names = "--env",
@@ -73,7 +67,8 @@ final class JobOptions {
   @Parameters(hidden = true)
   List<String> command = new ArrayList<>();
 
-  Job job() {
+  /** The courier gets a file of this machine's to the nodes. */
+  Job job(Function<Path, LocalResource> courier) {
     if (command.isEmpty() || command.get(0).isEmpty()) {
       throw Failure.badInput(
           "there is no command to run; give it after --, as in: heddle run -- date");
@@ -93,7 +88,7 @@ final class JobOptions {
     try {
       LaunchContext.Builder launch = LaunchContext.builder().command(command);
       addVariables(launch);
-      addFiles(launch);
+      files.addTo(launch, courier);
       return new Job(
           tasks, retries, size(), launch.build(), gang, gangTimeout == null ? 0 : gangTimeout);
     } catch (IllegalArgumentException e) {
@@ -127,29 +122,6 @@ final class JobOptions {
       }
       requireText(value);
       launch.environment(name, value);
-    }
-  }
-
-  private void addFiles(LaunchContext.Builder launch) {
-    Map<String, Path> byName = new HashMap<>();
-    for (Path file : files) {
-      if (!Files.exists(file)) {
-        throw Failure.badInput("--file " + file + ": no such file; check the path");
-      }
-      if (!Files.isRegularFile(file)) {
-        throw Failure.badInput("--file " + file + " is not a plain file; name each file by itself");
-      }
-      if (!Files.isReadable(file)) {
-        throw Failure.badInput("--file " + file + ": permission denied; make it readable");
-      }
-      String name = file.getFileName().toString();
-      Path absolute = file.toAbsolutePath();
-      Path other = byName.put(name, absolute);
-      if (other != null && !other.normalize().equals(absolute.normalize())) {
-        throw Failure.badInput(
-            "--file " + other + " and " + absolute + " would have the same name; rename one");
-      }
-      launch.localResource(name, LocalResource.file(absolute));
     }
   }
 

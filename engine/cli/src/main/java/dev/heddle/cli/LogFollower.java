@@ -1,14 +1,13 @@
 package dev.heddle.cli;
 
 import dev.heddle.client.internal.ApplicationFeed;
+import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeId;
-import dev.heddle.protocol.internal.Credential;
-import dev.heddle.protocol.internal.NodeCaller;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows an application to its end, and all its containers' output to theirs. */
 final class LogFollower {
-  static final String EXPIRED = "the node no longer has them";
+  static final String EXPIRED = "they have expired, or were never gathered";
 
   private static final Duration FEED_WAIT = Duration.ofMillis(500);
   private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -35,6 +34,9 @@ final class LogFollower {
 
     void output(ContainerId container, String file, byte[] data);
 
+    /** That many bytes are missing between the last output of the file and the next. */
+    void cut(ContainerId container, String file, long bytes);
+
     /** No more output will come. With a problem, some may be missing. */
     void drained(ContainerId container, @Nullable String problem);
 
@@ -42,14 +44,14 @@ final class LogFollower {
     void unreachable(String why);
   }
 
-  private final Credential credential;
+  private final ClusterAccess access;
   private final Listener listener;
   private final Map<NodeId, NodeTail> nodes = new HashMap<>();
   private final Set<ContainerId> followed = new HashSet<>();
   private final AtomicReference<RuntimeException> failure = new AtomicReference<>();
 
-  LogFollower(Credential credential, Listener listener) {
-    this.credential = credential;
+  LogFollower(ClusterAccess access, Listener listener) {
+    this.access = access;
     this.listener = listener;
   }
 
@@ -79,8 +81,7 @@ final class LogFollower {
     }
     NodeTail node =
         nodes.computeIfAbsent(
-            container.nodeId(),
-            id -> new NodeTail(new NodeCaller(id, credential), listener, failure));
+            container.nodeId(), id -> new NodeTail(new LogSource(access, id), listener, failure));
     if (followed.add(container.id())) {
       node.add(container);
     } else {

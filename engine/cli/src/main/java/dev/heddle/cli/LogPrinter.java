@@ -10,18 +10,20 @@ import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.GatheredLogs;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
-import dev.heddle.protocol.internal.NodeCaller;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The work of {@code app logs}: every container's output, under headings or as JSON. */
@@ -33,6 +35,7 @@ final class LogPrinter implements LogFollower.Listener {
   private final boolean json;
   private final Map<ContainerId, Map<String, ByteArrayOutputStream>> collected = new TreeMap<>();
   private final Set<NodeId> deadNodes = new HashSet<>();
+  private final Map<NodeId, LogSource> sources = new HashMap<>();
   private long collectedBytes;
   private String heading = "";
   private int unread;
@@ -46,15 +49,23 @@ final class LogPrinter implements LogFollower.Listener {
 
   void print(ApplicationId id, boolean follow) throws InterruptedException {
     ApplicationFeed feed = new ApplicationFeed(access.resourceManager(), id);
+    List<ContainerReport> page;
+    try {
+      page = feed.next(Duration.ZERO).containers();
+    } catch (HeddleException e) {
+      if (e.kind() != HeddleException.Kind.NOT_FOUND || !printGathered(id)) {
+        throw e;
+      }
+      finish();
+      return;
+    }
     if (follow) {
-      new LogFollower(access.credential(), this).follow(feed);
+      new LogFollower(access, this).follow(new ApplicationFeed(access.resourceManager(), id));
     } else {
       Map<ContainerId, ContainerReport> containers = new TreeMap<>();
-      List<ContainerReport> page;
-      do {
-        page = feed.next(Duration.ZERO).containers();
+      for (; !page.isEmpty(); page = feed.next(Duration.ZERO).containers()) {
         page.forEach(container -> containers.put(container.id(), container));
-      } while (!page.isEmpty());
+      }
       containers.values().forEach(this::printSoFar);
     }
     finish();
@@ -82,6 +93,11 @@ final class LogPrinter implements LogFollower.Listener {
   }
 
   @Override
+  public void cut(ContainerId container, String file, long bytes) {
+    output(container, file, ("\n[heddle: " + LogSource.describeCut(bytes) + "]\n").getBytes(UTF_8));
+  }
+
+  @Override
   public synchronized void drained(ContainerId container, @Nullable String problem) {
     if (problem != null && unread++ == 0) {
       firstProblem = problem;
@@ -93,17 +109,30 @@ final class LogPrinter implements LogFollower.Listener {
     console.note(why);
   }
 
+  /** Logs are kept for longer than the ResourceManager remembers their application. */
+  private boolean printGathered(ApplicationId id) {
+    GatheredLogs logs = new GatheredLogs(access.resourceManager(), id);
+    List<ContainerId> containers = logs.containers();
+    for (ContainerId container : containers) {
+      drained(container, printFiles(container, logs::read) ? null : "they were gathered in part");
+    }
+    return !containers.isEmpty();
+  }
+
   private void printSoFar(ContainerReport container) {
     if (container.state() == ContainerState.NEW) {
       return;
     }
     if (deadNodes.contains(container.nodeId())) {
-      drained(container.id(), "its node is unreachable");
+      GatheredLogs logs =
+          new GatheredLogs(access.resourceManager(), container.id().applicationId());
+      boolean present = printFiles(container.id(), logs::read);
+      drained(container.id(), present ? null : "its node is unreachable");
       return;
     }
+    LogSource source = sources.computeIfAbsent(container.nodeId(), id -> new LogSource(access, id));
     try {
-      boolean present =
-          printSoFar(container, LogCursor.STDOUT) && printSoFar(container, LogCursor.STDERR);
+      boolean present = printFiles(container.id(), cursors -> source.read(cursors, Duration.ZERO));
       drained(container.id(), present || container.exitStatus() < 0 ? null : LogFollower.EXPIRED);
     } catch (HeddleException e) {
       if (e.kind() == HeddleException.Kind.UNREACHABLE) {
@@ -113,20 +142,27 @@ final class LogPrinter implements LogFollower.Listener {
     }
   }
 
-  /** Returns false if the node has no logs of the container. */
-  private boolean printSoFar(ContainerReport container, String file) {
-    NodeCaller node = new NodeCaller(container.nodeId(), access.credential());
-    LogCursor cursor = new LogCursor(container.id(), file, 0);
-    while (true) {
-      LogChunk chunk = node.logs(List.of(cursor), Duration.ZERO).get(0);
-      if (chunk.data().length > 0) {
-        output(container.id(), file, chunk.data());
+  /** Returns false if the reader lacks a log of the container. */
+  private boolean printFiles(
+      ContainerId container, Function<List<LogCursor>, List<LogChunk>> reader) {
+    for (String file : List.of(LogCursor.STDOUT, LogCursor.STDERR)) {
+      LogCursor cursor;
+      LogChunk chunk = LogChunk.empty(new LogCursor(container, file, 0), LogChunk.State.OPEN);
+      do {
+        cursor = chunk.next();
+        chunk = reader.apply(List.of(cursor)).get(0);
+        if (chunk.cut() > 0) {
+          cut(container, file, chunk.cut());
+        }
+        if (chunk.data().length > 0) {
+          output(container, file, chunk.data());
+        }
+      } while (chunk.state() == LogChunk.State.OPEN && !chunk.next().equals(cursor));
+      if (chunk.state() == LogChunk.State.ABSENT) {
+        return false;
       }
-      if (chunk.state() != LogChunk.State.OPEN || chunk.data().length == 0) {
-        return chunk.state() != LogChunk.State.ABSENT;
-      }
-      cursor = chunk.next();
     }
+    return true;
   }
 
   private synchronized void finish() {

@@ -6,7 +6,6 @@ import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
-import dev.heddle.protocol.internal.NodeCaller;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,14 +19,12 @@ final class NodeTail {
   /** A container that starts meanwhile is not read until the call in progress returns. */
   private static final Duration POLL_WAIT = Duration.ofMillis(200);
 
-  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
-
   /** How long the output of a container that has ended is waited for. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private static final int MOST_CONTAINERS_IN_A_CALL = 500;
 
-  private final NodeCaller node;
+  private final LogSource node;
   private final LogFollower.Listener listener;
   private final AtomicReference<RuntimeException> failure;
   private final Map<ContainerId, Tail> tails = new LinkedHashMap<>();
@@ -54,8 +51,8 @@ final class NodeTail {
   }
 
   NodeTail(
-      NodeCaller node, LogFollower.Listener listener, AtomicReference<RuntimeException> failure) {
-    this.node = node.withTimeout(CALL_TIMEOUT);
+      LogSource node, LogFollower.Listener listener, AtomicReference<RuntimeException> failure) {
+    this.node = node;
     this.listener = listener;
     this.failure = failure;
   }
@@ -116,13 +113,16 @@ final class NodeTail {
     batch.forEach(tail -> cursors.addAll(tail.cursors.values()));
     // Judged before the call, so that "absent" cannot mean "not started yet".
     List<Boolean> over = batch.stream().map(this::isOver).toList();
-    var chunks = node.logs(cursors, POLL_WAIT).iterator();
+    var chunks = node.read(cursors, POLL_WAIT).iterator();
     for (int i = 0; i < batch.size(); i++) {
       Tail tail = batch.get(i);
       String problem = null;
       for (String file : List.copyOf(tail.cursors.keySet())) {
         LogChunk chunk = chunks.next();
         tail.cursors.put(file, chunk.next());
+        if (chunk.cut() > 0) {
+          listener.cut(tail.report.id(), file, chunk.cut());
+        }
         if (chunk.data().length > 0) {
           listener.output(tail.report.id(), file, chunk.data());
         }

@@ -6,6 +6,7 @@ import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.FileSettings;
 import dev.heddle.config.HealthSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.SchedulerSettings;
@@ -64,6 +65,10 @@ record OneOffCluster(Config config, ClusterAccess access) {
                 "false",
                 HealthSettings.DISK_CHECK.key(),
                 "false",
+                FileSettings.LOG_FILE_MB.key(),
+                "0"))
+        .with(
+            Map.of(
                 SchedulerSettings.MINIMUM_MB.key(),
                 "1",
                 SchedulerSettings.MINIMUM_VCORES.key(),

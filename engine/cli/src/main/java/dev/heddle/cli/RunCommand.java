@@ -10,6 +10,7 @@ import dev.heddle.config.Config;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.NewApplication;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
@@ -63,7 +64,7 @@ final class RunCommand extends Subcommand.WithJson {
 
   @Override
   void run() throws InterruptedException {
-    Job job = options.job();
+    Job job = options.job(LocalResource::file);
     if (confFolder() != null) {
       Config config = clientConfig();
       run(job, config, ClusterAccess.of(config), false);
@@ -104,7 +105,10 @@ final class RunCommand extends Subcommand.WithJson {
       room.requireRoomForMaster(master);
       // A path to the class-data archive means something only on this machine.
       List<String> jvm = access.address().startsWith("127.") ? Jvm.archiveOptions() : List.of();
-      submission.masterResource(master).masterLaunch(RunMaster.launch(job, access.address(), jvm));
+      Job staged = options.job(file -> cluster.stage(id, file));
+      submission
+          .masterResource(master)
+          .masterLaunch(RunMaster.launch(staged, access.address(), jvm));
     }
     teardown().open(() -> submit(cluster, submission), submitted -> kill(cluster, submitted));
     if (detach) {
@@ -149,8 +153,7 @@ final class RunCommand extends Subcommand.WithJson {
     ApplicationReport report;
     try {
       report =
-          new LogFollower(access.credential(), view)
-              .follow(new ApplicationFeed(access.resourceManager(), id));
+          new LogFollower(access, view).follow(new ApplicationFeed(access.resourceManager(), id));
     } finally {
       notices.stop();
       console().progress("");

@@ -103,6 +103,20 @@ final class RunView implements LogFollower.Listener {
   }
 
   @Override
+  public synchronized void cut(ContainerId container, String file, long bytes) {
+    Run run = runs.get(container);
+    String what =
+        "the "
+            + file
+            + " of "
+            + (run == null ? container : "task " + Job.taskOf(run.report.priority()));
+    console.note(what + ": " + LogSource.describeCut(bytes));
+    if (lostOutput == null) {
+      lostOutput = "every task succeeded, but " + what + " is incomplete";
+    }
+  }
+
+  @Override
   public void drained(ContainerId container, @Nullable String problem) {
     Output output = outputs.remove(container);
     if (output != null) {

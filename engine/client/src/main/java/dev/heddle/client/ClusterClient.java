@@ -10,6 +10,7 @@ import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.NewApplication;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.Submission;
@@ -79,6 +80,14 @@ public final class ClusterClient {
 
   public ApplicationReport report(ApplicationId id) {
     return report(id, "");
+  }
+
+  /**
+   * Uploads a file for the application's nodes to fetch, so that they need share no file system
+   * with this process. The ResourceManager keeps it until the application ends.
+   */
+  public LocalResource stage(ApplicationId id, Path file) {
+    return Upload.stage(http, id, file);
   }
 
   /** Waits until the application has ended, however it ends. */

@@ -11,10 +11,12 @@ import dev.heddle.protocol.internal.NodeCaller;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Starts, inspects and stops one attempt's containers, on any node. It is thread-safe. */
 public final class NodeClient {
   private final Credential credential;
+  private final Map<NodeId, Map<String, byte[]>> services = new ConcurrentHashMap<>();
 
   NodeClient(Credential credential) {
     this.credential = credential;
@@ -25,7 +27,7 @@ public final class NodeClient {
    * completion. If this throws, the container stays granted until it is released.
    */
   public void start(Container container, LaunchContext launch) {
-    node(container.nodeId()).start(container, launch);
+    startOn(container.nodeId(), Map.of(container, launch)).only();
   }
 
   /** Starts containers with one call to each of their nodes. Returns those that failed, and why. */
@@ -40,12 +42,22 @@ public final class NodeClient {
     byNode.forEach(
         (id, batch) -> {
           try {
-            failed.putAll(node(id).start(batch).refused());
+            failed.putAll(startOn(id, batch).refused());
           } catch (HeddleException e) {
             batch.keySet().forEach(container -> failed.put(container.id(), e));
           }
         });
     return failed;
+  }
+
+  /**
+   * What each of a node's auxiliary services publishes, such as its port, as of this client's last
+   * start there. It is empty before the first.
+   */
+  public Map<String, byte[]> serviceMetadata(NodeId node) {
+    Map<String, byte[]> copy = new LinkedHashMap<>();
+    services.getOrDefault(node, Map.of()).forEach((name, data) -> copy.put(name, data.clone()));
+    return copy;
   }
 
   public ContainerStatus status(Container container) {
@@ -55,6 +67,12 @@ public final class NodeClient {
   /** Begins to end the container's whole process tree. Its completion follows. */
   public void stop(Container container) {
     node(container.nodeId()).stop(List.of(container.id())).only();
+  }
+
+  private NodeCaller.Outcome startOn(NodeId id, Map<Container, LaunchContext> launches) {
+    NodeCaller.Outcome outcome = node(id).start(launches);
+    services.put(id, outcome.services());
+    return outcome;
   }
 
   private NodeCaller node(NodeId id) {

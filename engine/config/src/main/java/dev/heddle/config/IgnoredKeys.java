@@ -51,6 +51,13 @@ final class IgnoredKeys {
         read(config, setting);
       }
     }
+    try {
+      config
+          .get(FileSettings.AUX_SERVICES)
+          .forEach(name -> config.text(FileSettings.serviceClassKey(name)));
+    } catch (ConfigException e) {
+      // The NodeManager reports this.
+    }
     for (String type : List.of(ResourceType.MEMORY, ResourceType.VCORES)) {
       read(config, SchedulerSettings.TYPE_MINIMUM.of(type));
       read(config, SchedulerSettings.TYPE_MAXIMUM.of(type));

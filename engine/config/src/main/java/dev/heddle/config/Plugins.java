@@ -16,14 +16,14 @@ import java.util.stream.Stream;
  *
  * @param problems one line for each plugin that could not be loaded; the others still work
  */
-record Plugins<T>(List<Found<T>> found, List<String> problems) {
+public record Plugins<T>(List<Found<T>> found, List<String> problems) {
   /** A plugin, and where it lies. */
-  record Found<T>(T plugin, String source) {}
+  public record Found<T>(T plugin, String source) {}
 
   /** The launcher sets this system property to the installation's folder. */
   private static final String HOME = "heddle.home";
 
-  static <T> Plugins<T> find(Class<T> kind, Config config) {
+  public static <T> Plugins<T> find(Class<T> kind, Config config) {
     Plugins<T> plugins = new Plugins<>(new ArrayList<>(), new ArrayList<>());
     plugins.add(kind, Plugins.class.getClassLoader(), "the class path");
     Optional<Path> root = root(config);
@@ -37,6 +37,13 @@ record Plugins<T>(List<Found<T>> found, List<String> problems) {
       }
     }
     return plugins;
+  }
+
+  /** Where {@link #find} looks, in words. */
+  public static String places(Config config) {
+    return root(config)
+        .map(root -> "the class path and the folders in " + root)
+        .orElse("the class path, as " + ClusterSettings.PLUGINS_DIR.key() + " is not set");
   }
 
   private static Optional<Path> root(Config config) {

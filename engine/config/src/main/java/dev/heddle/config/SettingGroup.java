@@ -19,7 +19,8 @@ final class SettingGroup {
         PlacementSettings.GROUP,
         NodeSettings.GROUP,
         ContainerSettings.GROUP,
-        HealthSettings.GROUP);
+        HealthSettings.GROUP,
+        FileSettings.GROUP);
   }
 
   static List<Setting<?>> allSettings() {

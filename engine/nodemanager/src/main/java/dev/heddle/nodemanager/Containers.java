@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +44,7 @@ final class Containers {
   private final SpentIds spent;
   private final Janitor janitor;
   private final LogReader logs;
+  private final Provisions provisions;
   private final Map<ContainerId, Launch> running = new LinkedHashMap<>();
   private final Map<ContainerId, ContainerStatus> ended = new LinkedHashMap<>();
   private final Map<ApplicationId, Application> applications = new HashMap<>();
@@ -56,13 +58,15 @@ final class Containers {
       Launcher launcher,
       SpentIds spent,
       Janitor janitor,
-      LogReader logs) {
+      LogReader logs,
+      Provisions provisions) {
     this.mailbox = mailbox;
     this.link = link;
     this.launcher = launcher;
     this.spent = spent;
     this.janitor = janitor;
     this.logs = logs;
+    this.provisions = provisions;
   }
 
   Collection<Launch> running() {
@@ -134,7 +138,8 @@ final class Containers {
         .running
         .add(launch);
     logs.containerStarted(id);
-    launcher.launch(launch, status -> mailbox.post(() -> onEnd(launch, status)));
+    Consumer<ContainerStatus> onEnd = status -> mailbox.post(() -> onEnd(launch, status));
+    provisions.prepare(launch, () -> launcher.launch(launch, onEnd), onEnd);
     link.reportStarted(id);
     log.debug("Starting {}", id);
     return status(id);
@@ -225,6 +230,7 @@ final class Containers {
     logs.containerEnded(id);
     link.reportEnded(status, launch.tokenBytes());
     gpus.release(launch);
+    provisions.containerEnded(launch);
     janitor.removeContainer(id);
     unconfirmed.add(id);
     if (unconfirmed.size() > MAX_UNCONFIRMED) {
@@ -240,6 +246,7 @@ final class Containers {
 
   private void remove(ApplicationId id) {
     applications.remove(id);
+    provisions.applicationEnded(id);
     janitor.removeApplication(id);
   }
 

@@ -5,6 +5,7 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.internal.LogCursor;
+import dev.heddle.runtime.LogFile;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
@@ -64,8 +65,8 @@ final class Diagnostics {
 
   private static String tail(Path file) {
     try {
-      long start = Math.max(0, LogReader.size(file) - TAIL_BYTES);
-      String text = new String(LogReader.bytes(file, start, TAIL_BYTES), StandardCharsets.UTF_8);
+      long start = Math.max(0, new LogFile(file).size() - TAIL_BYTES);
+      String text = new String(new LogFile(file).bytes(start, TAIL_BYTES), StandardCharsets.UTF_8);
       return printable(start == 0 ? text : "..." + text).stripTrailing();
     } catch (IOException e) {
       return "(unreadable: " + describe(e) + ")";

@@ -62,6 +62,7 @@ final class Environment {
     variables.putAll(launch.context().environment());
     variables.remove(ProcessTable.TAG_VARIABLE);
     variables.putAll(fixed);
+    variables.putAll(launch.supplies().variables());
     variables.put(ContainerEnvironment.CONTAINER_ID, token.containerId().toString());
     variables.put(ContainerEnvironment.PWD, workingFolder.toString());
     variables.put(ContainerEnvironment.LOG_DIRS, logFolder.toString());

@@ -39,6 +39,10 @@ final class FileTrees {
         : Printable.reason(failure);
   }
 
+  static void setMode(Path path, String mode) throws IOException {
+    Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(mode));
+  }
+
   /**
    * Deletes all that it can, read-only folders too, and logs a failure. It goes by open folders, so
    * it follows no link even if the tree's owner swaps one in meanwhile.

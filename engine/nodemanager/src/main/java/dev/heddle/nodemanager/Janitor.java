@@ -21,12 +21,14 @@ final class Janitor implements AutoCloseable {
   private static final long LONGEST_SWEEP_INTERVAL_SECONDS = 60;
 
   private final NodeFolders folders;
+  private final LogGatherer gatherer;
   private final long retainSeconds;
   private final Clock clock;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(Halt.threads("nm-janitor"));
 
-  Janitor(NodeFolders folders, long retainSeconds, Clock clock) {
+  Janitor(NodeFolders folders, LogGatherer gatherer, long retainSeconds, Clock clock) {
+    this.gatherer = gatherer;
     this.folders = folders;
     this.retainSeconds = retainSeconds;
     this.clock = clock;
@@ -51,6 +53,7 @@ final class Janitor implements AutoCloseable {
   }
 
   void removeApplication(ApplicationId id) {
+    gatherer.gather(id);
     run(() -> removeApplication(folders, id, clock));
   }
 
@@ -72,6 +75,7 @@ final class Janitor implements AutoCloseable {
   private void expireLogs() {
     Set<ApplicationId> ended = folders.applicationsWithLogs();
     ended.removeAll(folders.applicationsWithFiles());
+    ended.removeIf(gatherer::isPending);
     for (ApplicationId id : ended) {
       for (Path logs : folders.logFolders(id)) {
         if ((clock.millis() - logs.toFile().lastModified()) / 1000 >= retainSeconds) {

@@ -5,6 +5,7 @@ import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.internal.ContainerToken;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -22,6 +23,7 @@ final class Launch {
   private final byte[] tokenBytes;
   private final LaunchContext context;
   private final CompletableFuture<ContainerStatus> stop = new CompletableFuture<>();
+  private volatile @Nullable Supplies supplies;
 
   private final String tag;
   private final boolean adopted;
@@ -94,6 +96,20 @@ final class Launch {
   void assignGpus(List<String> indexes) {
     gpus = List.copyOf(indexes);
     onGpuNode = true;
+  }
+
+  /** What {@link Provisions} made ready. */
+  Supplies supplies() {
+    return Objects.requireNonNullElse(supplies, Supplies.NONE);
+  }
+
+  /** False for a container that an earlier NodeManager started. */
+  boolean wasSupplied() {
+    return supplies != null;
+  }
+
+  void supply(Supplies ready) {
+    supplies = ready;
   }
 
   /** Asks for the container to be ended, and reported so. The first reason stands. */

@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 
 /** Sees a container through: its folders and files, its process, and the end of its whole tree. */
 final class Launcher implements AutoCloseable {
-  /** How many containers may be fetching files at once; the others queue. */
+  /** How many containers may be being set up at once; the others queue. */
   private static final int THREADS = 16;
 
   private static final int NOT_EXECUTABLE = 126;

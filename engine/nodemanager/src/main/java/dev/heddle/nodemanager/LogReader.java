@@ -6,15 +6,10 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
 import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.LogFile;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +32,7 @@ final class LogReader implements AutoCloseable {
       List<LogCursor> cursors, long deadline, CompletableFuture<List<LogChunk>> answer) {}
 
   /** What a cursor would find. */
-  private record Glance(@Nullable Path file, long unread, boolean running) {
+  private record Glance(@Nullable LogFile file, long unread, boolean running) {
     boolean isNews() {
       return unread > 0 || (file != null && !running);
     }
@@ -47,9 +42,11 @@ final class LogReader implements AutoCloseable {
   private final Set<ContainerId> running = ConcurrentHashMap.newKeySet();
   private final Queue<Waiter> waiters = new LinkedBlockingQueue<>(MAX_WAITING);
   private final Thread thread = Halt.threads("nm-logs").newThread(this::serveWaiters);
+  private final LogCapper capper;
   private volatile boolean closed;
 
-  LogReader(NodeFolders folders) {
+  LogReader(NodeFolders folders, int limitMb) {
+    capper = new LogCapper(folders, limitMb, running::contains);
     this.folders = folders;
     thread.start();
   }
@@ -57,11 +54,18 @@ final class LogReader implements AutoCloseable {
   /** Call before the container's log folder exists. */
   void containerStarted(ContainerId id) {
     running.add(id);
+    capper.watch(id);
   }
 
   void containerEnded(ContainerId id) {
     running.remove(id);
     LockSupport.unpark(thread);
+  }
+
+  /** The logs of a container that has ended, each within the limit. */
+  List<LogFile> finishedFiles(ContainerId id) {
+    Path folder = folders.findLogFolder(id);
+    return folder == null || running.contains(id) ? List.of() : capper.capAll(folder);
   }
 
   /** One chunk for each cursor, as soon as any has data or has ended, or else after the wait. */
@@ -127,46 +131,20 @@ final class LogReader implements AutoCloseable {
     if (folder == null) {
       return new Glance(null, 0, runs);
     }
-    Path file = folder.resolve(cursor.file());
-    return new Glance(file, Math.max(0, size(file) - cursor.offset()), runs);
+    LogFile file = new LogFile(folder.resolve(cursor.file()));
+    return new Glance(file, Math.max(0, file.size() - cursor.offset()), runs);
   }
 
   private static LogChunk chunk(LogCursor cursor, Glance glance, int limit) throws IOException {
-    Path file = glance.file();
-    if (file == null) {
-      return new LogChunk(
-          cursor, new byte[0], glance.running() ? LogChunk.State.OPEN : LogChunk.State.ABSENT);
-    }
-    byte[] data = bytes(file, cursor.offset(), (int) Math.min(limit, glance.unread()));
-    boolean ended = !glance.running() && data.length == glance.unread();
-    return new LogChunk(
-        new LogCursor(cursor.container(), cursor.file(), cursor.offset() + data.length),
-        data,
-        ended ? LogChunk.State.ENDED : LogChunk.State.OPEN);
-  }
-
-  /** A link or a pipe that a container left in its log folder counts as empty. */
-  static long size(Path file) throws IOException {
-    try {
-      BasicFileAttributes attributes =
-          Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-      return attributes.isRegularFile() ? attributes.size() : 0;
-    } catch (NoSuchFileException e) {
-      return 0;
-    }
-  }
-
-  static byte[] bytes(Path file, long offset, int limit) throws IOException {
-    if (limit == 0 || size(file) <= offset) {
-      return new byte[0];
-    }
-    try (FileChannel channel = FileChannel.open(file, LinkOption.NOFOLLOW_LINKS)) {
-      return Channels.newInputStream(channel.position(offset)).readNBytes(limit);
-    }
+    LogFile file = glance.file();
+    return file == null
+        ? LogChunk.empty(cursor, glance.running() ? LogChunk.State.OPEN : LogChunk.State.ABSENT)
+        : file.read(cursor, limit, cursor.offset() + glance.unread(), !glance.running());
   }
 
   @Override
   public void close() {
+    capper.close();
     closed = true;
     LockSupport.unpark(thread);
   }

@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * first local dir/state/lock, spent, relay
  * first local dir/state/containers/CONTAINER.record, CONTAINER.sh
+ * first local dir/state/applications/APPLICATION, state/services/SERVICE/
+ * any local dir/filecache/                           fetched files and archives
  * any local dir/appcache/APPLICATION/CONTAINER/      the working folder
  * any log dir/APPLICATION/CONTAINER/stdout, stderr
  * </pre>
@@ -71,6 +73,10 @@ final class NodeFolders implements AutoCloseable {
         state,
         createAll(config, NodeSettings.LOCAL_DIRS, "appcache"),
         createAll(config, NodeSettings.LOG_DIRS, ""));
+  }
+
+  Path state() {
+    return state;
   }
 
   Path spentIds() {

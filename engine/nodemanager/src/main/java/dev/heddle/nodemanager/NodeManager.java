@@ -2,11 +2,13 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.FileSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.PlacementSettings;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.BindRule;
 import dev.heddle.runtime.HttpService;
@@ -70,10 +72,26 @@ public final class NodeManager implements AutoCloseable {
     SpentIds spent =
         SpentIds.open(folders.spentIds(), config.get(ClusterSettings.CONTAINER_ALLOCATION_EXPIRY));
     closers.push(spent::close);
-    Janitor janitor = new Janitor(folders, config.get(NodeSettings.LOG_RETAIN_SECONDS), clock);
-    closers.push(janitor::close);
 
     int keyId = ClusterKeys.FIRST_KEY_ID;
+    HttpCaller resourceManager =
+        new HttpCaller(
+            "ResourceManager",
+            config.get(ClusterSettings.RM_HTTP_ADDRESS).toString(),
+            keys.clusterCredential(keyId));
+    LogReader logs = new LogReader(folders, config.get(FileSettings.LOG_FILE_MB));
+    closers.push(logs::close);
+    LogGatherer gatherer = new LogGatherer(config, folders, logs, resourceManager);
+    closers.push(gatherer::close);
+    Janitor janitor =
+        new Janitor(folders, gatherer, config.get(NodeSettings.LOG_RETAIN_SECONDS), clock);
+    closers.push(janitor::close);
+    AuxServices services = new AuxServices(config, folders.state().resolve("services"));
+    closers.push(services::close);
+    Provisions provisions =
+        new Provisions(config, folders, services, accounts, resourceManager, janitor);
+    closers.push(provisions::close);
+
     Uplink uplink =
         connector.apply(
             new SenderKey(SenderId.node(id.host(), id.port()), keyId, keys.nodeLinkKey(keyId)));
@@ -92,20 +110,19 @@ public final class NodeManager implements AutoCloseable {
     Launcher launcher =
         new Launcher(config, folders, environment, accounts, confinement, watch, reaper, monitor);
     closers.push(launcher::close);
-    LogReader logs = new LogReader(folders);
-    closers.push(logs::close);
     Mailbox mailbox = new Mailbox(uplink::wakeup);
     ResourceManagerLink link =
         new ResourceManagerLink(
             uplink, id, policing, config.get(PlacementSettings.NODE_LABEL).orElse(""), clock);
-    Containers containers = new Containers(mailbox, link, launcher, spent, janitor, logs);
+    Containers containers =
+        new Containers(mailbox, link, launcher, spent, janitor, logs, provisions);
     containers.adopt(survivors, folders.applicationsWithFiles());
     agent = new NodeAgent(uplink, link, mailbox, containers, watch, monitor);
     watch.onChange(() -> mailbox.post(() -> {}));
     closers.push(AgentThread.start("nm-agent", agent)::close);
     closers.push(agent::stopContainersAndWait);
 
-    http.serve(new NodeRoutes(id, keys, agent, logs).router(), id.host());
+    http.serve(new NodeRoutes(id, keys, agent, logs, services).router(), id.host());
     log.info("NodeManager {} offers {}; {}", id, capacity(), policing);
   }
 

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.protocol.internal.ContainerToken;
@@ -30,8 +31,10 @@ final class NodeRoutes {
   private final ClusterKeys keys;
   private final NodeAgent agent;
   private final LogReader logs;
+  private final AuxServices services;
 
-  NodeRoutes(NodeId node, ClusterKeys keys, NodeAgent agent, LogReader logs) {
+  NodeRoutes(NodeId node, ClusterKeys keys, NodeAgent agent, LogReader logs, AuxServices services) {
+    this.services = services;
     this.node = node;
     this.keys = keys;
     this.agent = agent;
@@ -74,7 +77,13 @@ final class NodeRoutes {
         refused.put(id, new HeddleException(Kind.INVALID, String.valueOf(e.getMessage())));
       }
     }
-    return reply(call, agent.start(launches), refused);
+    return reply(
+        call,
+        agent
+            .start(launches)
+            .thenApply(
+                taken -> new Outcome(taken.statuses(), taken.refused(), services.metadata())),
+        refused);
   }
 
   private Launch admit(ContainerId id, JsonObject item) {
@@ -88,7 +97,9 @@ final class NodeRoutes {
       throw new HeddleException(
           Kind.FORBIDDEN, id + " was granted on " + token.nodeId() + ", not on " + node);
     }
-    return new Launch(token, bytes, SubmissionJson.readLaunch(item.object("launch")));
+    LaunchContext context = SubmissionJson.readLaunch(item.object("launch"));
+    services.require(context);
+    return new Launch(token, bytes, context);
   }
 
   private CompletionStage<Reply> followLogs(Call call) {
@@ -118,6 +129,7 @@ final class NodeRoutes {
     }
     return Reply.of("text/plain; charset=utf-8", chunk.data())
         .withHeader("Heddle-Next-Offset", Long.toString(chunk.next().offset()))
+        .withHeader("Heddle-Cut-Bytes", Long.toString(chunk.cut()))
         .withHeader("Heddle-Log-State", chunk.state().name());
   }
 

@@ -205,7 +205,7 @@ class LaunchTest extends NodeFixture {
         ExitStatus.INVALID,
         "absent.txt as \"f\": no such file");
     fails(withFile(folder.toUri()), ExitStatus.INVALID, "not a plain file");
-    fails(withFile(URI.create("hdfs:///a")), ExitStatus.INVALID, "only file: URIs");
+    fails(withFile(URI.create("hdfs:///a")), ExitStatus.INVALID, "only the schemes file, http");
     fails(withFile(URI.create("file:relative")), ExitStatus.INVALID, "file:relative");
     fails(LaunchContext.builder().launcher("{{UNSET}}").build(), ExitStatus.INVALID, "{{UNSET}}");
     fails(LaunchContext.of("echo", "x".repeat(200_000)), ExitStatus.INVALID, "128 KiB");

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.FileSettings;
 import dev.heddle.config.HealthSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.protocol.ApplicationId;
@@ -97,6 +98,7 @@ abstract class NodeFixture {
     settings.put(NodeSettings.LOCAL_DIRS.key(), folder + "/local one," + folder + "/local2");
     settings.put(ContainerSettings.RUN_AS_SUBMITTER.key(), "false");
     settings.put(HealthSettings.DISK_MAX_PERCENT.key(), "100");
+    settings.put(FileSettings.GATHER_LOGS.key(), "false");
     settings.put(NodeSettings.LOG_DIRS.key(), folder + "/logs");
   }
 

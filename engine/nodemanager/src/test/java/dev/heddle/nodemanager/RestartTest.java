@@ -6,12 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.FileSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.protocol.Container;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.RetryPolicy;
 import dev.heddle.runtime.StartException;
@@ -239,6 +241,34 @@ class RestartTest extends NodeFixture {
 
   private Path records() {
     return folder.resolve("local one/state/containers");
+  }
+
+  @Test
+  void aRestartKeepsTheFilesInUseAndTellsServicesOfLiveApplications() throws Exception {
+    settings.put(FileSettings.AUX_SERVICES.key(), "diary");
+    settings.put(FileSettings.CACHE_MB.key(), "0");
+    startDaemon();
+    Path jar = Files.write(folder.resolve("a.jar"), UnpackerTest.zip("entry"));
+    ContainerId id =
+        start(
+            shell("echo $$; until [ -e '" + folder + "/go' ]; do sleep 0.01; done; test -s a/entry")
+                .toBuilder()
+                .localResource("a", LocalResource.file(jar).unpacked())
+                .serviceData("diary", new byte[] {'k'})
+                .build());
+    pids(id, 1);
+    daemon.destroyForcibly().waitFor();
+
+    AuxServicesTest.EVENTS.clear();
+    settings.put(NodeSettings.HTTP_ADDRESS.key(), nodeId.toString());
+    startNode();
+    assertThat(AuxServicesTest.EVENTS).containsExactly(APP + " etl k");
+    Files.createFile(folder.resolve("go"));
+    assertThat(end(id).exitStatus()).isZero();
+    node.close();
+    assertThat(AuxServicesTest.EVENTS).containsExactly(APP + " etl k", "-" + id, "-" + APP, "stop");
+    assertThat(FileTrees.names(folder.resolve("local one/filecache"))).isEmpty();
+    assertThat(FileTrees.names(folder.resolve("local2/filecache"))).isEmpty();
   }
 
   private void startDaemon() throws IOException {

@@ -8,6 +8,7 @@ import dev.heddle.config.ContainerSettings;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.LaunchContext;
+import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.RetryPolicy;
 import dev.heddle.protocol.internal.ClusterKeys;
 import java.io.IOException;
@@ -57,6 +58,26 @@ class UserTest extends NodeFixture {
     end(id);
     assertThat(pids).noneMatch(NodeFixture::isAlive);
     await().until(() -> workingFiles().isEmpty());
+  }
+
+  @Test
+  void filesAreReadAsTheUserAndCachedForThatUserAlone() throws InterruptedException, IOException {
+    startAsRoot();
+    Path jar = Files.write(folder.resolve("a.jar"), UnpackerTest.zip("entry"));
+    FileTrees.setMode(jar, "rw-r--r--");
+    LaunchContext launch =
+        shell("cat a/entry; test -s copy && stat -c ' %U %a' \"$(dirname \"$(readlink a)\")\"")
+            .toBuilder()
+            .localResource("a", LocalResource.file(jar).unpacked())
+            .localResource("copy", LocalResource.file(jar))
+            .build();
+    assertThat(output(launch)).isEqualTo("entry nobody 700\n");
+
+    Path roots = Files.writeString(folder.resolve("root's"), "hush");
+    FileTrees.setMode(roots, "rw-------");
+    ContainerId id =
+        start(launch.toBuilder().localResource("f", LocalResource.file(roots)).build());
+    assertThat(end(id).diagnostics()).contains("the user cannot read it: Permission denied");
   }
 
   @Test

@@ -16,6 +16,7 @@ public final class LaunchContext {
   private final Map<String, LocalResource> localResources;
   private final Map<String, ByteBuffer> secretFiles;
   private final RetryPolicy retryPolicy;
+  private final Map<String, ByteBuffer> serviceData;
 
   private LaunchContext(Builder builder) {
     retryPolicy = builder.retryPolicy;
@@ -24,6 +25,7 @@ public final class LaunchContext {
     environment = Collections.unmodifiableMap(new LinkedHashMap<>(builder.environment));
     localResources = Collections.unmodifiableMap(new LinkedHashMap<>(builder.localResources));
     secretFiles = new LinkedHashMap<>(builder.secretFiles);
+    serviceData = new LinkedHashMap<>(builder.serviceData);
   }
 
   public static Builder builder() {
@@ -40,6 +42,7 @@ public final class LaunchContext {
     builder.environment.putAll(environment);
     builder.localResources.putAll(localResources);
     builder.secretFiles.putAll(secretFiles);
+    builder.serviceData.putAll(serviceData);
     return builder;
   }
 
@@ -69,8 +72,17 @@ public final class LaunchContext {
 
   /** Contents to write with mode 600, by their path in the working folder. */
   public Map<String, byte[]> secretFiles() {
+    return copy(secretFiles);
+  }
+
+  /** The auxiliary services that the container needs, and what to tell each of the application. */
+  public Map<String, byte[]> serviceData() {
+    return copy(serviceData);
+  }
+
+  private static Map<String, byte[]> copy(Map<String, ByteBuffer> contents) {
     Map<String, byte[]> copy = new LinkedHashMap<>();
-    secretFiles.forEach((name, content) -> copy.put(name, bytes(content)));
+    contents.forEach((name, content) -> copy.put(name, bytes(content)));
     return copy;
   }
 
@@ -93,6 +105,7 @@ public final class LaunchContext {
         && retryPolicy.equals(that.retryPolicy)
         && environment.equals(that.environment)
         && localResources.equals(that.localResources)
+        && serviceData.equals(that.serviceData)
         && secretFiles.equals(that.secretFiles);
   }
 
@@ -115,6 +128,7 @@ public final class LaunchContext {
     private final Map<String, String> environment = new LinkedHashMap<>();
     private final Map<String, LocalResource> localResources = new LinkedHashMap<>();
     private final Map<String, ByteBuffer> secretFiles = new LinkedHashMap<>();
+    private final Map<String, ByteBuffer> serviceData = new LinkedHashMap<>();
 
     private Builder() {}
 
@@ -164,6 +178,17 @@ public final class LaunchContext {
 
     public Builder secretFile(String path, byte[] content) {
       secretFiles.put(insideWorkingFolder(path), ByteBuffer.wrap(content.clone()));
+      return this;
+    }
+
+    /** Names a service without which a node refuses the launch. The data may be empty. */
+    public Builder serviceData(String service, byte[] data) {
+      Checks.atMost("a service's name", service, 255);
+      Checks.that(!service.isBlank(), "a service needs a name");
+      Checks.that(
+          data.length <= 64 << 10,
+          "the data for the service " + Checks.quoted(service) + " is over the limit of 64 KiB");
+      serviceData.put(service, ByteBuffer.wrap(data.clone()));
       return this;
     }
 

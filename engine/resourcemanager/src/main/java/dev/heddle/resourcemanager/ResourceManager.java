@@ -95,8 +95,10 @@ public final class ResourceManager implements AutoCloseable {
     ClusterService service = new ClusterService(cluster, commands, agent, groups, feed, replies);
     SchedulingService scheduling =
         new SchedulingService(cluster, commands, agent, feed, groups, refresher);
+    FileRoutes files = new FileRoutes(config, cluster, service);
+    parts.push(files::close);
     http.serve(
-        new RestRoutes(cluster, doors, service, scheduling).router(),
+        files.addTo(new RestRoutes(cluster, doors, service, scheduling).router()),
         config.get(ClusterSettings.RM_HOSTNAME));
     // Once more, so that no call is taken while the parts behind it close.
     parts.push(http::close);

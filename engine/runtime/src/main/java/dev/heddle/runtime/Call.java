@@ -56,6 +56,11 @@ public final class Call {
     return reader.apply(Json.parse(body));
   }
 
+  /** The body as it came. */
+  public byte[] bytes() {
+    return body;
+  }
+
   /** Whose credential came with the call; null for the cluster's operator. */
   public @Nullable AttemptId attempt() {
     return attempt;

@@ -69,17 +69,36 @@ public final class HttpCaller {
     return call("PUT", path, body, reader);
   }
 
+  byte[] getBytes(String path) {
+    return exchange("GET", path, null, "");
+  }
+
+  void putBytes(String path, byte[] body) {
+    exchange("PUT", path, body, "application/octet-stream");
+  }
+
   private <T> T call(
       String method, String path, @Nullable JsonObject body, Function<JsonObject, T> reader) {
+    byte[] answer =
+        exchange(method, path, body == null ? null : Json.bytes(body), "application/json");
+    try {
+      return reader.apply(answer.length == 0 ? new JsonObject() : Json.parse(answer));
+    } catch (IllegalArgumentException e) {
+      throw new HeddleException(
+          Kind.INTERNAL, peer + " sent an answer that is not Heddle's: " + e.getMessage(), e);
+    }
+  }
+
+  private byte[] exchange(String method, String path, byte @Nullable [] body, String type) {
     int status;
     byte[] answer;
     try {
       HttpURLConnection connection = open(method, path);
       if (body != null) {
-        connection.setRequestProperty("Content-Type", "application/json");
+        connection.setRequestProperty("Content-Type", type);
         connection.setDoOutput(true);
         try (OutputStream out = connection.getOutputStream()) {
-          out.write(Json.bytes(body));
+          out.write(body);
         }
       }
       status = connection.getResponseCode();
@@ -96,12 +115,7 @@ public final class HttpCaller {
     if (status / 100 != 2) {
       throw refusal(status, answer);
     }
-    try {
-      return reader.apply(answer.length == 0 ? new JsonObject() : Json.parse(answer));
-    } catch (IllegalArgumentException e) {
-      throw new HeddleException(
-          Kind.INTERNAL, peer + " sent an answer that is not Heddle's: " + e.getMessage(), e);
-    }
+    return answer;
   }
 
   private HttpURLConnection open(String method, String path) throws IOException {

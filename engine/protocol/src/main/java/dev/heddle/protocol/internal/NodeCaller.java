@@ -8,6 +8,7 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,16 @@ public final class NodeCaller {
    *
    * @param statuses of those that the node took or knows, in the order asked
    * @param refused the others, and why
+   * @param services in the answer to a start, the metadata of the node's auxiliary services
    */
-  public record Outcome(List<ContainerStatus> statuses, Map<ContainerId, HeddleException> refused) {
+  public record Outcome(
+      List<ContainerStatus> statuses,
+      Map<ContainerId, HeddleException> refused,
+      Map<String, byte[]> services) {
+    public Outcome(List<ContainerStatus> statuses, Map<ContainerId, HeddleException> refused) {
+      this(statuses, refused, new LinkedHashMap<>());
+    }
+
     /** The status of a batch of one, or else its refusal, thrown. */
     public ContainerStatus only() {
       if (!refused.isEmpty()) {

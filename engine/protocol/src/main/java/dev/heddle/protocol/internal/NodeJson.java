@@ -40,14 +40,20 @@ public final class NodeJson {
   }
 
   public static JsonObject write(LogChunk chunk) {
-    return write(chunk.next()).put("state", chunk.state()).put("data", chunk.data());
+    return write(chunk.next())
+        .put("state", chunk.state())
+        .put("cut", chunk.cut())
+        .put("data", chunk.data());
   }
 
   public static JsonObject write(Outcome outcome) {
     List<JsonObject> refused = new ArrayList<>();
     outcome.refused().forEach((id, why) -> refused.add(ErrorJson.write(why).put("id", id)));
+    JsonObject services = new JsonObject();
+    outcome.services().forEach(services::put);
     return JsonObject.of("containers", outcome.statuses().stream().map(NodeJson::write).toList())
-        .put("refused", refused);
+        .put("refused", refused)
+        .put("services", services);
   }
 
   static Outcome readOutcome(JsonObject json) {
@@ -55,7 +61,10 @@ public final class NodeJson {
     for (JsonObject item : json.objects("refused")) {
       refused.put(ContainerId.parse(item.string("id")), ErrorJson.read(item));
     }
-    return new Outcome(json.objects("containers", NodeJson::readStatus), refused);
+    JsonObject metadata = json.objectOrEmpty("services");
+    Map<String, byte[]> services = new LinkedHashMap<>();
+    metadata.fields().keySet().forEach(name -> services.put(name, metadata.bytes(name)));
+    return new Outcome(json.objects("containers", NodeJson::readStatus), refused, services);
   }
 
   public static ContainerStatus readStatus(JsonObject json) {
@@ -73,6 +82,9 @@ public final class NodeJson {
 
   public static LogChunk readChunk(JsonObject json) {
     return new LogChunk(
-        readCursor(json), json.bytes("data"), json.constant("state", LogChunk.State.class));
+        readCursor(json),
+        json.longValue("cut", 0),
+        json.bytes("data"),
+        json.constant("state", LogChunk.State.class));
   }
 }

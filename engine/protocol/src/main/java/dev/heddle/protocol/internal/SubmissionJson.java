@@ -2,10 +2,8 @@ package dev.heddle.protocol.internal;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.LaunchContext;
-import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.NewApplication;
 import dev.heddle.protocol.Submission;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,11 +44,8 @@ public final class SubmissionJson {
             "retry-policy",
             launch.retryPolicy().retries() == 0 ? null : RetryJson.write(launch.retryPolicy()))
         .put("environment", entries(launch.environment(), value -> value))
-        .put(
-            "local-resources",
-            entries(
-                launch.localResources(),
-                file -> JsonObject.of("resource", file.uri()).put("type", "FILE")))
+        .put("local-resources", entries(launch.localResources(), LocalResourceJson::write))
+        .put("service-data", entries(launch.serviceData(), data -> data))
         .put("secret-files", entries(launch.secretFiles(), content -> content));
   }
 
@@ -91,7 +86,13 @@ public final class SubmissionJson {
 
   public static LaunchContext readLaunch(JsonObject json) {
     refuseAllBut(
-        json, "commands", "retry-policy", "environment", "local-resources", "secret-files");
+        json,
+        "commands",
+        "retry-policy",
+        "environment",
+        "local-resources",
+        "service-data",
+        "secret-files");
     JsonObject commands = json.object("commands");
     refuseAllBut(commands, "argv", "launcher");
     LaunchContext.Builder launch =
@@ -103,13 +104,10 @@ public final class SubmissionJson {
       launch.environment(entry.string("key"), entry.string("value"));
     }
     for (JsonObject entry : entries(json, "local-resources")) {
-      JsonObject file = entry.object("value");
-      refuseAllBut(file, "resource", "type");
-      if (!file.string("type", "FILE").equalsIgnoreCase("FILE")) {
-        throw new IllegalArgumentException("a local resource's type must be FILE");
-      }
-      launch.localResource(
-          entry.string("key"), LocalResource.file(URI.create(file.string("resource"))));
+      launch.localResource(entry.string("key"), LocalResourceJson.read(entry.object("value")));
+    }
+    for (JsonObject entry : entries(json, "service-data")) {
+      launch.serviceData(entry.string("key"), entry.bytes("value"));
     }
     for (JsonObject entry : entries(json, "secret-files")) {
       launch.secretFile(entry.string("key"), entry.bytes("value"));
@@ -130,7 +128,7 @@ public final class SubmissionJson {
     return map.objects("entry");
   }
 
-  private static void refuseAllBut(JsonObject json, String... known) {
+  static void refuseAllBut(JsonObject json, String... known) {
     List<String> names = List.of(known);
     json.fields()
         .forEach(
