@@ -39,6 +39,22 @@ class ReplayIT extends SandboxTestBase {
     box.heddle("replay", "--trace", "absent.csv").isRefused(2, "absent.csv");
   }
 
+  @Test
+  void twoConfigurationsShareOnePage() throws IOException {
+    String trace = Files.copy(EXAMPLES.resolve("pods.csv"), box.folder.resolve("t.csv")).toString();
+    String today = EXAMPLES.resolve("today").toString();
+    String planned = EXAMPLES.resolve("planned").toString();
+
+    box.heddle(
+            "replay", "--trace", trace, "--conf", today, "--compare", planned, "--html", "r.html")
+        .exits(0);
+
+    assertThat(Files.readString(box.folder.resolve("r.html")))
+        .contains("A: " + today, "B: " + planned, "root.serving", "<svg");
+    box.heddle("replay", "--trace", trace, "--html", "t.csv").isRefused(2, "is an input");
+    box.heddle("replay", "--trace", trace, "--html", "no/r.html").isRefused(2, "does not exist");
+  }
+
   private void assertAccountedForAndRepeatable(Path trace, Path nodes) throws IOException {
     String[] line = {"replay", "--trace", trace.toString(), "--nodes", nodes.toString(), "--json"};
     Command first = box.heddle(line).exits(0);

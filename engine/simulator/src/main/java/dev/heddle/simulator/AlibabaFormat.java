@@ -11,19 +11,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The pod and node lists of Alibaba's GPU cluster trace of 2023. One pod is one container. */
 final class AlibabaFormat {
-  static final int MAX_PODS = 1_000_000;
-  static final int MAX_NODES = 100_000;
-
   /** A list without times must still end, or the pods that find no room would wait for ever. */
   private static final Duration UNTIMED_RUN = Duration.ofHours(1);
 
-  private static final long MAX_AMOUNT = 1_000_000_000;
-
-  /** Leaves room for seconds since 1970, and refuses milliseconds since then. */
-  private static final long MAX_SECONDS = 5_000_000_000L;
+  private static final Pattern HEADER = Pattern.compile("(?i)cpu[-_ ]milli|memory[-_ ]mib");
 
   private static final List<String> POD_COLUMNS =
       List.of(
@@ -36,57 +32,90 @@ final class AlibabaFormat {
           "deletion_time",
           "scheduled_time");
   private static final List<String> NODE_COLUMNS =
-      List.of("sn", "cpu_milli", "memory_mib", "gpu", "model");
+      List.of("sn", "cpu_milli", "memory_mib", "gpu", "model", "label");
 
   private AlibabaFormat() {}
 
-  static Trace readPods(Path file) {
-    CsvTable table = CsvTable.open(file, "pod list", List.of("name", "cpu_milli", "memory_mib"));
+  static boolean hasHeader(String text) {
+    return text.lines()
+        .filter(line -> !line.isBlank())
+        .limit(CsvTable.MOST_TITLE_ROWS + 1)
+        .anyMatch(HEADER.asPredicate());
+  }
+
+  static Trace readPods(Path file, String text) {
+    CsvTable table =
+        CsvTable.open(file, text, "pod list", List.of("name", "cpu_milli", "memory_mib"));
     boolean timed = table.has("creation_time");
     if (timed != table.has("deletion_time")) {
       throw table.error("creation_time and deletion_time go together, and one is missing");
     }
-    List<Request> pods = new ArrayList<>();
+    JobList list = new JobList();
     while (table.next()) {
-      if (pods.size() == MAX_PODS) {
-        throw table.error("too many pods: the limit is " + MAX_PODS);
-      }
-      long arrival = timed ? millis(table, "creation_time") : 0;
+      long arrival = timed ? table.millis("creation_time") : 0;
       long run = timed ? runMillis(table, arrival) : UNTIMED_RUN.toMillis();
-      pods.add(
-          new Request(
-              name(table, "name"),
-              arrival,
-              run,
-              size(table, "num_gpu", RoundingMode.CEILING),
-              models(table.text("gpu_spec"))));
+      String name = table.name("name");
+      Need need =
+          Need.of(size(table, "num_gpu", RoundingMode.CEILING))
+              .onModels(models(table.text("gpu_spec")));
+      list.add(Job.anonymous(name, arrival, List.of(new Tasks(0, need, 1, run))), table::error);
     }
-    if (pods.isEmpty()) {
-      throw new ReplayException(file + " has a header and no pods");
-    }
+    List<Job> pods = list.all(file);
     List<String> notes = new ArrayList<>();
     if (!timed) {
       notes.add("The trace has no times, so every pod arrives at once and runs for an hour.");
     }
     table.noteShortenedNumbers(notes);
     noteUnused(table, "trace", POD_COLUMNS, notes);
-    return new Trace(pods, notes);
+    return new Trace(Trace.Format.ALIBABA, pods, sizedFor(pods), notes);
   }
 
-  static List<Node> readNodes(Path file, List<String> notes) {
-    CsvTable table = CsvTable.open(file, "node list", List.of("sn", "cpu_milli", "memory_mib"));
+  /** Equal nodes that each fit any pod, and together have what the trace holds at its peak. */
+  private static Cluster sizedFor(List<Job> pods) {
+    Size largest = new Size(1, 1, 0);
+    TreeMap<Long, Size> changes = new TreeMap<>();
+    for (Job pod : pods) {
+      Tasks task = pod.tasks().get(0);
+      Size size = task.need().size();
+      largest = largest.max(size);
+      changes.merge(pod.arrivalMillis(), size, Size::plus);
+      changes.merge(pod.arrivalMillis() + task.runMillis(), Size.ZERO.minus(size), Size::plus);
+    }
+    Size held = Size.ZERO;
+    Size peak = Size.ZERO;
+    for (Size change : changes.values()) {
+      held = held.plus(change);
+      peak = peak.max(held);
+    }
+    long count = 1;
+    for (int resource = 0; resource < Size.RESOURCES; resource++) {
+      long each = Math.max(1, largest.get(resource));
+      count = Math.max(count, (peak.get(resource) + each - 1) / each);
+    }
+    return new Cluster(
+        Cluster.equalNodes(count, Node.LIMIT, largest),
+        "there are enough nodes for the trace's own peak, each with " + largest,
+        false);
+  }
+
+  static List<Node> readNodes(Path file, String text, List<String> notes) {
+    CsvTable table =
+        CsvTable.open(file, text, "node list", List.of("sn", "cpu_milli", "memory_mib"));
     List<Node> nodes = new ArrayList<>();
     Set<String> names = new HashSet<>();
     while (table.next()) {
-      String name = name(table, "sn");
+      String name = table.name("sn");
       if (!names.add(name)) {
         throw table.error("the node " + Printable.quote(name) + " is listed twice");
       }
-      if (nodes.size() == MAX_NODES) {
-        throw table.error("too many nodes: the limit is " + MAX_NODES);
+      if (nodes.size() == Node.LIMIT) {
+        throw table.error(Node.TOO_MANY);
       }
       // A node cannot offer the whole of a core that it has only part of.
-      nodes.add(new Node(name, size(table, "gpu", RoundingMode.FLOOR), model(table.text("model"))));
+      Size size = size(table, "gpu", RoundingMode.FLOOR);
+      nodes.add(
+          new Node(name, "", size, model(table.text("model")), "", false)
+              .labelled(table.text("label")));
     }
     if (nodes.isEmpty()) {
       throw new ReplayException(file + " has a header and no nodes");
@@ -96,20 +125,13 @@ final class AlibabaFormat {
     return nodes;
   }
 
-  private static String name(CsvTable table, String column) {
-    String name = table.requiredText(column);
-    if (name.matches("(?i)(grand |sub)?(totals?|sum):?")) {
-      throw table.error("this looks like a row of totals: remove it");
-    }
-    return name;
-  }
-
   private static Size size(CsvTable table, String gpuColumn, RoundingMode rounding) {
-    BigDecimal gpus = table.has(gpuColumn) ? table.number(gpuColumn, MAX_AMOUNT) : BigDecimal.ZERO;
+    BigDecimal gpus =
+        table.has(gpuColumn) ? table.number(gpuColumn, Trace.MAX_AMOUNT) : BigDecimal.ZERO;
     return new Size(
-        table.number("memory_mib", MAX_AMOUNT).setScale(0, rounding).longValueExact(),
+        table.number("memory_mib", Trace.MAX_AMOUNT).setScale(0, rounding).longValueExact(),
         table
-            .number("cpu_milli", MAX_AMOUNT)
+            .number("cpu_milli", Trace.MAX_AMOUNT)
             .movePointLeft(3)
             .setScale(0, rounding)
             .longValueExact(),
@@ -119,8 +141,8 @@ final class AlibabaFormat {
   /** The recorded wait is no part of the work. A pod that never started has only its lifetime. */
   private static long runMillis(CsvTable table, long created) {
     boolean started = !table.text("scheduled_time").isEmpty();
-    long start = started ? millis(table, "scheduled_time") : created;
-    long end = millis(table, "deletion_time");
+    long start = started ? table.millis("scheduled_time") : created;
+    long end = table.millis("deletion_time");
     if (start < created) {
       throw table.error("scheduled_time is before creation_time");
     }
@@ -129,14 +151,6 @@ final class AlibabaFormat {
           "deletion_time is before " + (started ? "scheduled_time" : "creation_time"));
     }
     return end - start;
-  }
-
-  private static long millis(CsvTable table, String column) {
-    return table
-        .number(column, MAX_SECONDS)
-        .movePointRight(3)
-        .setScale(0, RoundingMode.HALF_UP)
-        .longValueExact();
   }
 
   private static List<String> models(String spec) {

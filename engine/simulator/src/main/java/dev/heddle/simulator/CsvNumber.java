@@ -18,6 +18,9 @@ final class CsvNumber {
   private static final Pattern SCIENTIFIC =
       Pattern.compile("[0-9]([.,][0-9]+)?[Ee][-+]?[0-9]{1,2}");
 
+  private static final Pattern LOOSE =
+      Pattern.compile("[-+\u2212]?[0-9][0-9.,' \u202f\u2019]*+([Ee][-+]?[0-9]+)?");
+
   private CsvNumber() {}
 
   /**
@@ -56,6 +59,11 @@ final class CsvNumber {
       return new BigDecimal(text.replace(',', '.'));
     }
     throw new IllegalArgumentException("must be a number, 0 or more");
+  }
+
+  /** Whether a cell was meant as a number, of either sign, even if it cannot be read as one. */
+  static boolean looksLikeOne(String cell) {
+    return LOOSE.matcher(cell).matches();
   }
 
   static boolean isScientific(String cell) {

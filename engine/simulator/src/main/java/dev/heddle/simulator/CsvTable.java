@@ -4,6 +4,7 @@ import dev.heddle.config.Printable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -20,8 +22,10 @@ import org.apache.commons.csv.CSVRecord;
  * delimiter, titles above the header, blank rows, and columns in any order and case.
  */
 final class CsvTable {
-  private static final int MOST_TITLE_ROWS = 50;
-  private static final String DELIMITERS = ",;\t|";
+  static final int MOST_TITLE_ROWS = 50;
+  static final String DELIMITERS = ",;\t|";
+
+  private static final Pattern TOTALS = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
   private final Path file;
   private final char delimiter;
@@ -33,7 +37,7 @@ final class CsvTable {
   private long line;
   private long firstScientificLine;
 
-  private CsvTable(Path file, String text, char delimiter) {
+  CsvTable(Path file, String text, char delimiter) {
     this.file = file;
     this.delimiter = delimiter;
     CSVFormat format =
@@ -57,8 +61,7 @@ final class CsvTable {
    *
    * @param kind what the file should be, such as "node list"
    */
-  static CsvTable open(Path file, String kind, List<String> required) {
-    String text = TextFile.read(file);
+  static CsvTable open(Path file, String text, String kind, List<String> required) {
     List<String> fewestMissing = required;
     long nearestLine = 1;
     for (int i = 0; i < DELIMITERS.length(); i++) {
@@ -86,22 +89,31 @@ final class CsvTable {
       }
     }
     throw new ReplayException(
-        text.isBlank()
-            ? file + " is empty"
-            : file
-                + ":"
-                + nearestLine
-                + ": this is not a "
-                + kind
-                + ": it needs a CSV header with "
-                + String.join(", ", required)
-                + (fewestMissing.equals(required)
-                    ? ""
-                    : ", and lacks " + String.join(", ", fewestMissing)));
+        file
+            + ":"
+            + nearestLine
+            + ": this is not a "
+            + kind
+            + ": it needs a CSV header with "
+            + String.join(", ", required)
+            + (fewestMissing.equals(required)
+                ? ""
+                : ", and lacks " + String.join(", ", fewestMissing)));
   }
 
   private static String columnName(String cell) {
     return cell.toLowerCase(Locale.ROOT).replace(' ', '_').replace('-', '_');
+  }
+
+  /** Names the columns of a table that has no header. */
+  void assume(List<String> names) {
+    header = names;
+    indexColumns();
+  }
+
+  /** The current row, without its trailing empty cells. Changing it changes the row. */
+  List<String> cells() {
+    return cells;
   }
 
   private void indexColumns() {
@@ -146,7 +158,7 @@ final class CsvTable {
   }
 
   /** Reads the next row that is not blank, without its trailing empty cells. */
-  private boolean advance() {
+  boolean advance() {
     try {
       do {
         line = parser.getCurrentLineNumber() + 1;
@@ -195,6 +207,32 @@ final class CsvTable {
     } catch (IllegalArgumentException e) {
       throw error(column + " " + Printable.quote(text) + " " + e.getMessage());
     }
+  }
+
+  /** A cell of seconds, in milliseconds. */
+  long millis(String column) {
+    return number(column, Trace.MAX_SECONDS)
+        .movePointRight(3)
+        .setScale(0, RoundingMode.HALF_UP)
+        .longValueExact();
+  }
+
+  /** A count, or an amount of bytes. */
+  long whole(String column, long most) {
+    BigDecimal number = number(column, most);
+    if (number.stripTrailingZeros().scale() > 0) {
+      throw error(column + " " + Printable.quote(text(column)) + " must be a whole number");
+    }
+    return number.longValueExact();
+  }
+
+  /** The cell that says what the row is about. */
+  String name(String column) {
+    String name = requiredText(column);
+    if (TOTALS.matcher(name).matches()) {
+      throw error("this looks like a row of totals: remove it");
+    }
+    return name;
   }
 
   /** Warns of the numbers read so far, if a spreadsheet may have shortened them. */

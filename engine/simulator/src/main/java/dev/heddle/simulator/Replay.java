@@ -1,12 +1,9 @@
 package dev.heddle.simulator;
 
 import dev.heddle.config.Config;
-import dev.heddle.config.LoadedPolicy;
-import dev.heddle.simulator.ReplayResult.Use;
-import dev.heddle.simulator.ReplayResult.Waits;
+import dev.heddle.core.QueueStatus;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,90 +11,158 @@ import org.jspecify.annotations.Nullable;
 public final class Replay {
   private static final double LEAST_LOAD = 0.001;
 
-  private Replay() {}
+  private record Candidate(Config config, @Nullable String policy) {
+    String title() {
+      return config.folder().map(Path::toString).orElse("no configuration");
+    }
+  }
+
+  private final Path trace;
+  private @Nullable Path nodeList;
+  private @Nullable Integer nodeCount;
+  private @Nullable String queues;
+  private double load = 1;
+  private Candidate first = new Candidate(Config.defaults(), null);
+  private @Nullable Candidate second;
+
+  public Replay(Path trace) {
+    this.trace = trace;
+  }
+
+  /** Runs one configuration; the arguments are those of this class's other methods. */
+  public static ReplayResult run(
+      Path trace, @Nullable Path nodeList, Config config, @Nullable String policy, double load) {
+    return new Replay(trace).nodes(nodeList).under(config, policy).load(load).run();
+  }
+
+  /** Null has a cluster chosen, which the result's notes then describe. */
+  public Replay nodes(@Nullable Path list) {
+    nodeList = list;
+    return this;
+  }
+
+  /** Takes the first so many nodes, repeating them if there are too few; null takes all. */
+  public Replay nodeCount(@Nullable Integer count) {
+    if (count != null && (count < 1 || count > Node.LIMIT)) {
+      throw new ReplayException(
+          Words.format("--node-count must be from 1 to %,d, not %d", Node.LIMIT, count));
+    }
+    nodeCount = count;
+    return this;
+  }
+
+  /** Packs arrivals this many times closer. */
+  public Replay load(double factor) {
+    if (!Double.isFinite(factor) || factor < LEAST_LOAD) {
+      throw new ReplayException(
+          "--load must be a number from " + LEAST_LOAD + " up, not " + factor);
+    }
+    load = factor;
+    return this;
+  }
 
   /**
-   * Runs a replay to its end.
-   *
-   * @param nodeList null to have a cluster chosen, which the result's notes then describe
-   * @param config if it has no folder, the largest container is the largest node
-   * @param policyName null for the one that the configuration selects
-   * @param load how many times closer the arrivals are packed; 1 for the trace's own times
-   * @throws ReplayException if a file or an argument is wrong
-   * @throws dev.heddle.config.ConfigException if a setting or the policy's name is wrong
+   * Says how jobs get their queues: {@code rules}, {@code shares}, {@code even}, or leaves with
+   * weights such as {@code etl=3,adhoc}. Null means rules if the trace names queues, else shares.
    */
-  public static ReplayResult run(
-      Path traceFile,
-      @Nullable Path nodeList,
-      Config config,
-      @Nullable String policyName,
-      double load) {
-    if (Double.isNaN(load) || load < LEAST_LOAD) {
-      throw new ReplayException("--load must be at least " + LEAST_LOAD + ", not " + load);
-    }
-    LoadedPolicy policy =
-        policyName == null ? LoadedPolicy.from(config) : LoadedPolicy.named(policyName, config);
-    Trace trace = Trace.read(traceFile);
-    List<String> notes = new ArrayList<>(trace.notes());
-    List<Node> nodes = NodeChoice.choose(nodeList, traceFile, trace.requests(), notes);
-    List<Request> requests =
-        inOrderOfArrival(withKnownModels(trace.requests(), nodes, notes), load);
-
-    ContainerSizes sizes = new ContainerSizes(config, policy, nodes, notes);
-    Simulation simulation = new Simulation(sizes.types(), policy.policy(), nodes, notes);
-    Admission admission = new Admission(nodes, sizes, simulation.queue(), simulation.queueLimit());
-    Audit audit = simulation.run(admission.admit(requests));
-
-    long[] waits = audit.sortedWaitMillis();
-    List<String> warnings = new ArrayList<>(policy.warnings());
-    warnings.addAll(config.warnings());
-    return new ReplayResult(
-        policy.name(),
-        nodes.size(),
-        trace.requests().size(),
-        waits.length,
-        admission.refusals(),
-        Waits.of(waits),
-        audit.lastEndMillis(),
-        uses(sizes, nodes, audit),
-        notes,
-        warnings);
+  public Replay queues(@Nullable String mode) {
+    queues = mode;
+    return this;
   }
 
-  private static List<Request> withKnownModels(
-      List<Request> requests, List<Node> nodes, List<String> notes) {
-    if (nodes.stream().anyMatch(node -> !node.gpuModel().isEmpty())
-        || requests.stream().allMatch(request -> request.gpuModels().isEmpty())) {
-      return requests;
-    }
-    notes.add("gpu_spec is not honoured, because no node has a GPU model.");
-    return requests.stream().map(Request::onAnyModel).toList();
+  /**
+   * Sets the configuration. If it has no folder, only the nodes limit what runs.
+   *
+   * @param policy null for the one that the configuration selects
+   */
+  public Replay under(Config config, @Nullable String policy) {
+    first = new Candidate(config, policy);
+    return this;
   }
 
-  /** The first arrives at 0. Requests that arrive together keep the file's order. */
-  private static List<Request> inOrderOfArrival(List<Request> requests, double load) {
-    long first = requests.stream().mapToLong(Request::arrivalMillis).min().orElse(0);
-    return requests.stream()
-        .sorted(Comparator.comparingLong(Request::arrivalMillis))
-        .map(
-            request ->
-                request.arrivingAt(Math.round((double) (request.arrivalMillis() - first) / load)))
-        .toList();
+  /** Also replays the same jobs, on the same nodes, under a second configuration. */
+  public Replay comparedWith(Config config, @Nullable String policy) {
+    second = new Candidate(config, policy);
+    return this;
   }
 
-  private static List<Use> uses(ContainerSizes sizes, List<Node> nodes, Audit audit) {
-    Size capacity = nodes.stream().map(Node::size).reduce(Size.ZERO, Size::plus);
-    List<Use> uses = new ArrayList<>();
-    for (int resource = 0; resource < Size.RESOURCES; resource++) {
-      double offered = (double) capacity.get(resource) * (double) audit.lastEndMillis();
-      uses.add(
-          new Use(
-              sizes.types().get(resource).name(),
-              capacity.get(resource),
-              audit.granted().get(resource),
-              audit.peak().get(resource),
-              offered == 0 ? 0 : audit.resourceMillis(resource) / offered));
+  /**
+   * Runs to the end.
+   *
+   * @throws ReplayException if a file or an argument is wrong
+   * @throws dev.heddle.config.ConfigException if a setting or a policy's name is wrong
+   */
+  public ReplayResult run() {
+    Workload workload = Workload.read(trace, nodeList, nodeCount, load);
+    // Both are set up before either runs, so that a mistake in the second shows at once.
+    Run one = new Run(workload, first);
+    Run other = second == null ? null : new Run(workload, second);
+    List<Entry> entries = choose(workload, one);
+    List<Outcome> outcomes = new ArrayList<>(List.of(one.play(entries)));
+    if (other != null) {
+      boolean byRules = queues == null && workload.namesQueues() && other.setup.hasFolder();
+      boolean dealt = !entries.get(0).leaf().isEmpty();
+      outcomes.add(
+          other.play(
+              dealt && !byRules
+                  ? other.choice.follow(entries, one.leaves)
+                  : choose(workload, other)));
     }
-    return uses;
+    return new ReplayResult(workload, outcomes);
+  }
+
+  private List<Entry> choose(Workload workload, Run run) {
+    if (queues != null) {
+      return run.choice.choose(workload.jobs(), queues.strip(), "As --queues says, ");
+    }
+    if (workload.namesQueues() && !run.setup.hasFolder()) {
+      run.notes.add("Without --conf, the trace's queues have no effect.");
+    }
+    boolean byRules = workload.namesQueues() && run.setup.hasFolder();
+    return run.choice.choose(
+        workload.jobs(),
+        byRules ? QueueChoice.RULES : QueueChoice.SHARES,
+        "The trace names no queues, so ");
+  }
+
+  /** A workload under one configuration. */
+  private static final class Run {
+    final List<String> notes = new ArrayList<>();
+    final Setup setup;
+    final List<QueueStatus> leaves;
+    final QueueChoice choice;
+    private final String title;
+    private final List<Node> nodes;
+    private final Simulation simulation;
+
+    Run(Workload workload, Candidate candidate) {
+      title = candidate.title();
+      setup = new Setup(candidate.config, candidate.policy, workload.hasGpus(), notes);
+      Cluster cluster = workload.cluster();
+      nodes =
+          cluster.slots()
+              ? cluster.nodes().stream()
+                  .map(node -> node.sized(setup.roundUp(node.size())))
+                  .toList()
+              : cluster.nodes();
+      simulation = new Simulation(setup, nodes, notes);
+      leaves = simulation.leaves();
+      choice = new QueueChoice(leaves, nodes, notes);
+      if (workload.madeUpUsers() && setup.hasFolder()) {
+        notes.add(
+            "A job with no user belongs to one of "
+                + Workload.USERS
+                + " made-up ones, whom user limits bind.");
+      }
+    }
+
+    Outcome play(List<Entry> entries) {
+      simulation.run(entries);
+      if (simulation.total.rejectedJobs == entries.size() && entries.get(0).leaf().isEmpty()) {
+        notes.add(
+            "Every job was rejected. --queues shares would deal them to the configured queues.");
+      }
+      return Outcome.of(title, setup, nodes, simulation, notes);
+    }
   }
 }

@@ -1,197 +1,329 @@
 package dev.heddle.simulator;
 
-import dev.heddle.core.ContainerView;
 import dev.heddle.core.Limits;
+import dev.heddle.core.QueueStatus;
 import dev.heddle.core.RefusedException;
-import dev.heddle.core.ResourceType;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.SchedulerListener;
+import dev.heddle.core.StopReason;
 import dev.heddle.core.Timeouts;
-import dev.heddle.spi.policy.Policy;
-import dev.heddle.spi.policy.QueueView;
+import dev.heddle.simulator.Master.Ask;
+import dev.heddle.simulator.Master.Container;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 
-/**
- * Plays the nodes and the ApplicationMasters round the scheduler, jumping from event to event. Each
- * request is an application whose master takes no room. Each GPU model is a rack, so that a request
- * for certain models is a strict request for those racks.
- */
+/** Plays the nodes and the ApplicationMasters round the scheduler, jumping from event to event. */
 final class Simulation {
-  private static final int ATTEMPT = 1;
-  private static final String HELD_BACK =
-      "More than "
-          + Limits.SHAPES
-          + " container sizes were waiting at once, so later arrivals queued outside the scheduler.";
+  /** How long jobs may wait on an empty cluster, while the scheduler still has timers running. */
+  private static final long PATIENCE_MILLIS = Duration.ofDays(7).toMillis();
 
-  private record Grant(int request, int node, long sequence, Size size) {}
+  /** Preemptions, for each container that ran at once, with no job arriving and no task ending. */
+  private static final int THRASHING = 100;
 
-  private record Running(long endMillis, Grant grant) {}
+  /** No sum of times overflows below this. */
+  private static final long END_OF_TIME = 1L << 58;
 
+  final Tally total = new Tally(null);
+  final Map<String, Tally> byQueue = new HashMap<>();
+  final Refusals refusals = new Refusals();
+
+  private final Stage stage;
   private final Scheduler scheduler;
-  private final List<Node> nodes;
+  private final Rehearsal rehearsal;
+  private final Audit audit;
+  private final Inbox inbox;
   private final List<String> notes;
-  private final String queue;
-  private final Map<String, String> rackByModel = new HashMap<>();
-  private final Map<Integer, Integer> nodeByHandle = new HashMap<>();
-  private final List<Grant> newGrants = new ArrayList<>();
-  private final PriorityQueue<Running> running =
-      new PriorityQueue<>(
-          Comparator.comparingLong(Running::endMillis)
-              .thenComparingInt(each -> each.grant.request));
-  private long now;
-  private int applications;
-  private int asked;
 
-  Simulation(List<ResourceType> types, Policy policy, List<Node> nodes, List<String> notes) {
-    this.nodes = nodes;
+  /** Oldest first. */
+  private final Map<Integer, Master> masters = new LinkedHashMap<>();
+
+  /** Asks whose counts the scheduler has yet to hear. */
+  private final Set<Ask> unsent = new LinkedHashSet<>();
+
+  /** A container that was preempted stays here until it comes first. */
+  private final PriorityQueue<Container> running = new PriorityQueue<>();
+
+  private long now;
+  private long busyAt;
+  private int applications;
+  private int mostRunning;
+  private long fruitlessPreemptions;
+
+  Simulation(Setup setup, List<Node> nodes, List<String> notes) {
     this.notes = notes;
-    scheduler =
-        new Scheduler(
-            types,
-            Timeouts.NONE,
-            policy,
+    stage =
+        new Stage(
+            setup,
+            nodes,
             new SchedulerListener() {
               @Override
-              public void containerGranted(ContainerView container) {
-                newGrants.add(
-                    new Grant(
-                        container.application() - 1,
-                        container.node(),
-                        container.sequence(),
-                        Size.of(container::resource)));
+              public void policyFailed(Throwable cause) {
+                notes.add(
+                    "The policy failed, so jobs were then served in order of arrival: " + cause);
               }
             });
-    for (int i = 0; i < nodes.size(); i++) {
-      Node node = nodes.get(i);
-      String rack =
-          rackByModel.computeIfAbsent(node.gpuModel(), model -> "/rack-" + nodeByHandle.size());
-      nodeByHandle.put(scheduler.addNode("host-" + i, rack, node.size().toArray()), i);
-    }
-    scheduler.schedule(Long.MAX_VALUE);
-    queue = chooseQueue(scheduler.queues(), notes);
+    scheduler = stage.scheduler;
+    rehearsal = new Rehearsal(setup, nodes);
+    audit = new Audit(nodes, setup::counts);
+    inbox = new Inbox(setup);
   }
 
-  private static String chooseQueue(List<QueueView> parentsFirst, List<String> notes) {
-    List<String> leaves = new ArrayList<>();
-    for (int i = 0; i < parentsFirst.size(); i++) {
-      String path = parentsFirst.get(i).path();
-      if (i + 1 == parentsFirst.size() || !parentsFirst.get(i + 1).path().startsWith(path + ".")) {
-        leaves.add(path);
-      }
-    }
-    String chosen = leaves.contains("root.default") ? "root.default" : leaves.get(0);
-    if (leaves.size() > 1) {
-      notes.add("The trace names no queues, so everything runs in " + chosen + ".");
-    }
-    return chosen;
+  List<QueueStatus> leaves() {
+    return stage.leaves();
   }
 
-  /** The queue that takes every request. */
-  String queue() {
-    return queue;
-  }
-
-  /** The most that the queue may hold. Ask before {@link #run}, while the cluster is empty. */
-  Size queueLimit() {
-    int probe = Integer.MAX_VALUE;
-    scheduler.addApplication(probe, queue, 0);
-    scheduler.schedule(Long.MAX_VALUE);
-    Size limit = Size.of(resource -> scheduler.headroom(probe, resource));
-    scheduler.removeApplication(probe);
-    return limit;
-  }
-
-  /** Runs requests, each of which an empty cluster could grant, in order of arrival. */
-  Audit run(List<Request> requests) {
-    Audit audit = new Audit(nodes, requests);
-    while (now != Timeouts.NEVER) {
+  /** Runs jobs, which are in order of arrival, until each container has run or been refused. */
+  void run(List<Entry> entries) {
+    int next = 0;
+    while (next < entries.size() || !masters.isEmpty()) {
       scheduler.advanceTo(now);
-      endWhatIsDue(audit);
-      boolean heldBack = !submitWhatIsDue(requests);
-      scheduler.schedule(Long.MAX_VALUE);
-      boolean mayHaveRoomNow = heldBack && !newGrants.isEmpty();
-      startGrants(requests, audit);
-      discardMessages();
-      if (!mayHaveRoomNow) {
-        long nextArrival =
-            heldBack || asked == requests.size()
-                ? Timeouts.NEVER
-                : requests.get(asked).arrivalMillis();
-        long nextEnd = running.isEmpty() ? Timeouts.NEVER : running.element().endMillis;
-        now = Math.min(Math.min(nextArrival, nextEnd), scheduler.nextDeadline());
+      endWhatIsDue();
+      for (; next < entries.size() && entries.get(next).job().arrivalMillis() <= now; next++) {
+        submit(entries.get(next));
       }
+      settle();
+      long nextEnd = nextEnd();
+      long deadline = scheduler.nextDeadline();
+      if (nextEnd != Timeouts.NEVER || masters.isEmpty()) {
+        busyAt = now;
+      } else if (deadline - busyAt > PATIENCE_MILLIS) {
+        abandon(masters.values().iterator().next());
+        continue;
+      }
+      long nextArrival =
+          next < entries.size() ? entries.get(next).job().arrivalMillis() : Timeouts.NEVER;
+      now = Math.max(now, Math.min(Math.min(nextArrival, nextEnd), deadline));
     }
     var left = scheduler.census();
     if (left.applications() + left.containers() + left.asks() + left.places() != 0) {
       throw new IllegalStateException("the scheduler came to rest with " + left);
     }
-    return audit;
   }
 
-  private void endWhatIsDue(Audit audit) {
-    while (!running.isEmpty() && running.element().endMillis <= now) {
-      Grant grant = running.remove().grant;
-      scheduler.containerFinished(grant.node, grant.request + 1, ATTEMPT, grant.sequence, 0, "");
-      scheduler.removeApplication(grant.request + 1);
-      audit.ended(grant.request, indexOf(grant.node), now);
+  private void submit(Entry entry) {
+    Job job = entry.job();
+    busyAt = now;
+    fruitlessPreemptions = 0;
+    String leaf;
+    try {
+      leaf = scheduler.place(entry);
+    } catch (RefusedException e) {
+      Tally tally = entry.leaf().isEmpty() ? total : tallyOf(entry.leaf());
+      tally.arrived(job, true);
+      refuse(job, tally, job.containers(), "rejected: " + e.getMessage());
+      return;
+    }
+    Tally tally = tallyOf(leaf);
+    tally.arrived(job, false);
+    List<Tasks> possible = new ArrayList<>();
+    for (Tasks tasks : job.tasks()) {
+      Optional<String> never = rehearsal.whyNever(entry, leaf, tasks);
+      if (never.isPresent()) {
+        refuse(job, tally, tasks.count(), never.get());
+      } else {
+        possible.add(tasks);
+      }
+    }
+    if (!possible.isEmpty()) {
+      Master master = new Master(++applications, job, possible, tally);
+      masters.put(master.application, master);
+      stage.start(master.application, entry, leaf);
+      unsent.addAll(master.nextPhase(now));
     }
   }
 
-  /** Returns false if the scheduler has no room for another size until it has granted some. */
-  private boolean submitWhatIsDue(List<Request> requests) {
-    for (; asked < requests.size() && requests.get(asked).arrivalMillis() <= now; asked++) {
-      int application = asked + 1;
-      if (application > applications) {
-        scheduler.addApplication(application, queue, 0);
-        scheduler.startAttempt(application, ATTEMPT, null);
-        applications = application;
-      }
-      Request request = requests.get(asked);
-      long[] size = request.size().toArray();
+  /** Schedules until nothing more happens at this instant. */
+  private void settle() {
+    boolean again = true;
+    while (again) {
+      sendAsks();
+      scheduler.schedule(Long.MAX_VALUE);
+      boolean granted = startGrants();
+      again = obeyOrders() || (granted && !unsent.isEmpty());
+    }
+  }
+
+  private void sendAsks() {
+    for (Iterator<Ask> asks = unsent.iterator(); asks.hasNext(); asks.remove()) {
+      Ask ask = asks.next();
       try {
-        scheduler.request(
-            application, 0, 0, Scheduler.ANYWHERE, size, 1, request.gpuModels().isEmpty());
+        stage.ask(ask.master.application, ask.id, ask.need, ask.waiting);
       } catch (RefusedException e) {
-        if (!notes.contains(HELD_BACK)) {
-          notes.add(HELD_BACK);
+        // The rehearsal took it, so the scheduler is only full for now.
+        String note =
+            Words.format(
+                "More than %,d container sizes were in use at once, so some queued outside the scheduler.",
+                Limits.SHAPES);
+        if (!notes.contains(note)) {
+          notes.add(note);
         }
-        return false;
+        return;
       }
-      for (String model : request.gpuModels()) {
-        String rack = rackByModel.get(model);
-        if (rack != null) {
-          scheduler.request(application, 0, 0, rack, size, 1, true);
+    }
+  }
+
+  private boolean startGrants() {
+    boolean any = false;
+    for (int application = scheduler.pollApplicationWithNews();
+        application != Scheduler.NONE;
+        application = scheduler.pollApplicationWithNews()) {
+      Master master = masters.get(application);
+      if (master == null) {
+        continue;
+      }
+      inbox.lastSeen = 0;
+      scheduler.drainNotices(application, inbox);
+      scheduler.acknowledge(application, inbox.lastSeen);
+      for (Inbox.Grant grant : inbox.grants) {
+        start(master, grant);
+      }
+      for (Inbox.Grant grant : inbox.grants) {
+        Ask ask = master.asks.get(grant.ask());
+        if (ask.need.gang() && ask.waiting > 0) {
+          throw new IllegalStateException(master.job.name() + " was granted part of a gang");
+        }
+        if (ask.waiting == 0 && !ask.need.host().isEmpty()) {
+          // A grant elsewhere leaves the host's row standing, and its master must cancel it.
+          unsent.add(ask);
         }
       }
+      any |= !inbox.grants.isEmpty();
+      inbox.grants.clear();
+    }
+    return any;
+  }
+
+  private void start(Master master, Inbox.Grant grant) {
+    Ask ask = master.asks.get(grant.ask());
+    Master.Batch task = ask.take();
+    if (now + task.runMillis > END_OF_TIME) {
+      throw new ReplayException(
+          "the replay would last for millions of years: check the trace's units");
+    }
+    audit.started(master.job.name(), ask.need, grant.size(), stage.indexOf(grant.node()));
+    master.tally.started(grant.size(), now);
+    scheduler.containerStarted(grant.node(), master.application, Stage.ATTEMPT, grant.sequence());
+    Container container =
+        new Container(
+            ask,
+            grant.sequence(),
+            grant.node(),
+            grant.size(),
+            now - task.askedAt,
+            now,
+            now + task.runMillis);
+    master.running.put(grant.sequence(), container);
+    running.add(container);
+    mostRunning = Math.max(mostRunning, running.size());
+  }
+
+  /** Stops what is preempted, at once, and queues its work again. Returns whether there was any. */
+  private boolean obeyOrders() {
+    for (int node = scheduler.pollNodeWithOrders();
+        node != Scheduler.NONE;
+        node = scheduler.pollNodeWithOrders()) {
+      scheduler.drainOrders(node, inbox);
+    }
+    if (inbox.stops.isEmpty()) {
+      return false;
+    }
+    for (Inbox.Stop stop : inbox.stops) {
+      Master master = masters.get(stop.application());
+      Container victim = master == null ? null : master.running.get(stop.sequence());
+      if (victim == null) {
+        // It was taken before its master had heard of it.
+        scheduler.containerFinished(
+            stop.node(), stop.application(), Stage.ATTEMPT, stop.sequence(), 0, "");
+      } else {
+        preempt(victim);
+      }
+    }
+    inbox.stops.clear();
+    if (fruitlessPreemptions > (long) THRASHING * mostRunning) {
+      throw new IllegalStateException("preemption goes on and on, and no container ends");
     }
     return true;
   }
 
-  private void startGrants(List<Request> requests, Audit audit) {
-    for (Grant grant : newGrants) {
-      Request request = requests.get(grant.request);
-      if (!grant.size.equals(request.size())) {
-        throw new IllegalStateException(request + " was granted " + grant.size);
+  private void preempt(Container container) {
+    Ask ask = container.ask();
+    stop(container, StopReason.PREEMPTED.exitStatus());
+    ask.master.tally.preempted(container.size(), now - container.startedAt(), now);
+    ask.retry(container, now);
+    unsent.add(ask);
+    fruitlessPreemptions++;
+  }
+
+  private void endWhatIsDue() {
+    while (nextEnd() <= now) {
+      Container container = running.remove();
+      Master master = container.ask().master;
+      stop(container, 0);
+      master.tally.ended(container.size(), container.waitedMillis(), now);
+      fruitlessPreemptions = 0;
+      busyAt = now;
+      if (!master.taskEnded()) {
+        continue;
       }
-      audit.started(grant.request, indexOf(grant.node), now);
-      scheduler.containerStarted(grant.node, grant.request + 1, ATTEMPT, grant.sequence);
-      running.add(new Running(now + request.runMillis(), grant));
+      if (master.left() > 0) {
+        unsent.addAll(master.nextPhase(now));
+      } else {
+        remove(master);
+        if (master.hasAllItsTasks()) {
+          master.tally.jobEnded(now - master.job.arrivalMillis());
+        }
+      }
     }
-    newGrants.clear();
   }
 
-  /** The listener has heard all that matters, but the list of who has news must not grow. */
-  private void discardMessages() {
-    while (scheduler.pollApplicationWithNews() != Scheduler.NONE) {}
+  private long nextEnd() {
+    for (Container first = running.peek(); first != null; first = running.peek()) {
+      if (first.ask().master.running.containsKey(first.sequence())) {
+        return first.endsAt();
+      }
+      running.remove();
+    }
+    return Timeouts.NEVER;
   }
 
-  private int indexOf(int handle) {
-    return Objects.requireNonNull(nodeByHandle.get(handle));
+  private void stop(Container container, int exitStatus) {
+    Master master = container.ask().master;
+    master.running.remove(container.sequence());
+    audit.ended(container.size(), stage.indexOf(container.node()));
+    scheduler.containerFinished(
+        container.node(), master.application, Stage.ATTEMPT, container.sequence(), exitStatus, "");
+  }
+
+  /** Gives up on a job that could run alone, but is not served although nothing runs. */
+  private void abandon(Master master) {
+    String reason = "stuck on an idle cluster: " + scheduler.why(master.application).text();
+    refuse(master.job, master.tally, master.left(), reason);
+    master.tally.queued(-master.asks.stream().mapToLong(ask -> ask.waiting).sum(), now);
+    remove(master);
+    busyAt = now;
+  }
+
+  private void remove(Master master) {
+    masters.remove(master.application);
+    master.asks.forEach(unsent::remove);
+    scheduler.removeApplication(master.application);
+  }
+
+  private void refuse(Job job, Tally tally, long containers, String reason) {
+    tally.refused(containers);
+    refusals.add(reason, containers, job);
+  }
+
+  private Tally tallyOf(String leaf) {
+    return byQueue.computeIfAbsent(leaf, unused -> new Tally(total));
   }
 }

@@ -13,10 +13,6 @@ record Size(long memoryMb, long vcores, long gpus) {
     return new Size(amounts.applyAsLong(0), amounts.applyAsLong(1), amounts.applyAsLong(2));
   }
 
-  long[] toArray() {
-    return new long[] {memoryMb, vcores, gpus};
-  }
-
   long get(int resource) {
     return switch (resource) {
       case 0 -> memoryMb;
@@ -48,6 +44,10 @@ record Size(long memoryMb, long vcores, long gpus) {
 
   @Override
   public String toString() {
-    return memoryMb + " MB, " + vcores + " vcores, " + gpus + " GPUs";
+    return Words.number(memoryMb)
+        + " MB"
+        + (gpus == 0 ? " and " : ", ")
+        + Words.count(vcores, "vcore")
+        + (gpus == 0 ? "" : " and " + Words.count(gpus, "GPU"));
   }
 }

@@ -40,7 +40,11 @@ final class TextFile {
     if (text.indexOf('\0') >= 0) {
       throw new ReplayException(file + " is not text: save it as CSV in UTF-8");
     }
-    return text.startsWith("\ufeff") ? text.substring(1) : text;
+    text = text.replace("\ufeff", "");
+    if (text.isBlank()) {
+      throw new ReplayException(file + " is empty");
+    }
+    return text;
   }
 
   private static String decode(byte[] bytes) {

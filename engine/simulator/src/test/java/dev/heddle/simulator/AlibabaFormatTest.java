@@ -20,8 +20,9 @@ class AlibabaFormatTest {
   private static final String HEADER =
       "name,cpu_milli,memory_mib,num_gpu,gpu_spec,creation_time,deletion_time,scheduled_time\n";
   private static final String ROW = "pé,1500,16384,1,T4|A10|T4,10,1200000,30\n";
-  private static final Request POD =
-      new Request("pé", 10_000, 1_199_970_000, new Size(16384, 2, 1), List.of("A10", "T4"));
+  private static final Need NEED = Need.of(new Size(16384, 2, 1)).onModels(List.of("A10", "T4"));
+  private static final Job POD =
+      Job.anonymous("pé", 10_000, List.of(new Tasks(0, NEED, 1, 1_199_970_000)));
 
   @TempDir Path dir;
 
@@ -40,7 +41,7 @@ class AlibabaFormatTest {
         HEADER + "\"pé\", \"1,500\" ,\"16,384.00\",1,T4|A10,10,\"1,200,000\",30"
       })
   void readsWhatSpreadsheetsSave(String text) throws IOException {
-    assertThat(Trace.read(file(text)).requests()).containsExactly(POD);
+    assertThat(Trace.read(file(text)).jobs()).containsExactly(POD);
   }
 
   @ParameterizedTest
@@ -51,13 +52,13 @@ class AlibabaFormatTest {
             dir.resolve("in.csv"),
             (marked ? "\ufeff" : "") + HEADER + ROW,
             Charset.forName(encoding));
-    assertThat(Trace.read(file).requests()).containsExactly(POD);
+    assertThat(Trace.read(file).jobs()).containsExactly(POD);
   }
 
   @Test
   void scientificNotationIsReadWithAWarning() throws IOException {
     Trace trace = Trace.read(file(HEADER + ROW.replace("1200000", "1.20E+06")));
-    assertThat(trace.requests()).containsExactly(POD);
+    assertThat(trace.jobs()).containsExactly(POD);
     assertThat(trace.notes())
         .singleElement()
         .asString()
@@ -66,7 +67,8 @@ class AlibabaFormatTest {
 
   @Test
   void aPodThatNeverStartedRunsForItsLifetime() throws IOException {
-    assertThat(Trace.read(file(HEADER + "p,1,1,0,,10,15,")).requests().get(0).runMillis())
+    assertThat(
+            Trace.read(file(HEADER + "p,1,1,0,,10,15,")).jobs().get(0).tasks().get(0).runMillis())
         .isEqualTo(5000);
   }
 
@@ -97,7 +99,7 @@ class AlibabaFormatTest {
     assertThatThrownBy(() -> Trace.read(dir.resolve("absent.csv")))
         .hasMessageContaining("absent.csv: no such file");
     assertThatThrownBy(() -> Trace.read(file(""))).hasMessageContaining("is empty");
-    assertThatThrownBy(() -> Trace.read(file(HEADER))).hasMessageContaining("no pods");
+    assertThatThrownBy(() -> Trace.read(file(HEADER))).hasMessageContaining("no jobs");
     assertThatThrownBy(() -> Trace.read(file("sn,cpu_milli,memory_mib\n")))
         .hasMessageContainingAll("not a pod list", "lacks name");
     assertThatThrownBy(() -> Trace.read(file("name,cpu_milli,memory_mib,creation_time\n")))
@@ -113,10 +115,10 @@ class AlibabaFormatTest {
   void aNodeOffersOnlyWholeCoresAndIsListedOnce() throws IOException {
     String nodes = "sn,cpu_milli,memory_mib,gpu,model,owner\nn,7900,1024,0,\n";
     List<String> notes = new ArrayList<>();
-    assertThat(AlibabaFormat.readNodes(file(nodes), notes))
-        .containsExactly(new Node("n", new Size(1024, 7, 0), ""));
+    assertThat(NodeChoice.read(file(nodes), notes).nodes())
+        .containsExactly(Node.plain("n", "", new Size(1024, 7, 0)));
     assertThat(notes).singleElement().asString().contains("no effect: owner");
-    assertThatThrownBy(() -> AlibabaFormat.readNodes(file(nodes + "n,1,1,0"), notes))
+    assertThatThrownBy(() -> NodeChoice.read(file(nodes + "n,1,1,0"), notes))
         .hasMessageContaining(":3: the node \"n\" is listed twice");
   }
 }

@@ -2,11 +2,13 @@ package dev.heddle.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.heddle.config.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -19,19 +21,21 @@ class ExampleTraceTest {
       "mvn -q -Dquick -pl engine/simulator -am test -Dtest=ExampleTraceTest -Dsurefire.failIfNoSpecifiedTests=false -Dheddle.refresh";
 
   @Test
-  void theContendedExampleAndItsResultInTheManualAreCurrent() throws IOException {
+  void theExampleIsCurrentAndItsPlanHelpsTheServingQueue() throws IOException {
     assertCurrent(PODS, pods());
     assertCurrent(NODES, nodes());
-    ReplayResult result = Replay.run(PODS, NODES, Config.defaults(), null, 1);
-    assertThat(result.allocated()).isEqualTo(600);
-    assertThat(result.waits().p50Millis()).isPositive();
-
-    Path manual = ROOT.resolve("docs/replay.md");
-    String page = Files.readString(manual);
-    int output = page.indexOf('\n', page.indexOf("$ ./heddle replay")) + 1;
-    assertCurrent(
-        manual,
-        page.substring(0, output) + result.toText() + page.substring(page.indexOf("```", output)));
+    ReplayResult result =
+        new Replay(PODS)
+            .nodes(NODES)
+            .under(Config.load(ROOT.resolve("examples/traces/today"), Map.of()), null)
+            .comparedWith(Config.load(ROOT.resolve("examples/traces/planned"), Map.of()), null)
+            .run();
+    JsonNode json = Replays.json(result);
+    assertThat(result.warnings()).isEmpty();
+    assertThat(json.at("/allocated").asInt()).isEqualTo(600);
+    assertThat(json.at("/compared/allocated").asInt()).isEqualTo(600);
+    assertThat(json.at("/compared/queues/0/waitSeconds/p90").asInt())
+        .isLessThan(json.at("/queues/0/waitSeconds/p90").asInt());
   }
 
   private static void assertCurrent(Path file, String expected) throws IOException {

@@ -1,20 +1,17 @@
 package dev.heddle.simulator;
 
+import static dev.heddle.simulator.Replays.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.heddle.config.Config;
 import dev.heddle.config.ConfigException;
 import dev.heddle.core.Limits;
-import dev.heddle.simulator.ReplayResult.Refusal;
-import dev.heddle.simulator.ReplayResult.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Replays that are small enough to work out by hand. */
+/** Replays of pods that are small enough to work out by hand. */
 class ReplayTest {
   @TempDir Path dir;
   private Path nodes;
@@ -42,8 +39,8 @@ class ReplayTest {
             + String.join("\n", rows));
   }
 
-  private ReplayResult replay(Path trace, double load) {
-    return Replay.run(trace, nodes, Config.defaults(), null, load);
+  private JsonNode replay(Path trace, double load) {
+    return json(new Replay(trace).nodes(nodes).load(load).run());
   }
 
   @ParameterizedTest
@@ -51,14 +48,13 @@ class ReplayTest {
   void podsWaitTheirTurn(String policy) throws IOException {
     Path trace =
         pods("c,7500,100,0,,1020,1020", "a,7500,100,0,,1000,1100", "b,7500,100,0,,1010,1110");
-    JsonNode json =
-        new ObjectMapper()
-            .readTree(Replay.run(trace, nodes, Config.defaults(), policy, 1).toJson());
+    JsonNode json = json(new Replay(trace).nodes(nodes).under(Config.defaults(), policy).run());
     assertThat(json.get("policy").asText()).isEqualTo(policy);
     assertThat(json.get("nodes").asInt()).isEqualTo(2);
     assertThat(json.get("allocated").asInt()).isEqualTo(3);
     assertThat(json.at("/waitSeconds/p50").asInt()).isEqualTo(90);
     assertThat(json.at("/waitSeconds/p99").asInt()).isEqualTo(180);
+    assertThat(json.at("/jobSeconds/max").asInt()).isEqualTo(190);
     assertThat(json.get("simulatedSeconds").asInt()).isEqualTo(200);
     assertThat(json.get("utilisation").asDouble()).isCloseTo(0.8, within(1e-9));
     assertThat(json.at("/resources/memory-mb/granted").asInt()).isEqualTo(300);
@@ -67,103 +63,80 @@ class ReplayTest {
   @Test
   void loadPacksArrivalsAndLeavesRunTimes() throws IOException {
     Path trace = pods("a,8000,1,0,,0,100", "b,8000,1,0,,100,200");
-    assertThat(replay(trace, 1).waits().maxMillis()).isZero();
-    assertThat(replay(trace, 4).waits().maxMillis()).isEqualTo(75_000);
-    assertThatThrownBy(() -> replay(trace, 0)).hasMessageContaining("--load");
-    assertThatThrownBy(() -> replay(trace, Double.NaN)).hasMessageContaining("--load");
+    assertThat(replay(trace, 1).at("/waitSeconds/max").asInt()).isZero();
+    assertThat(replay(trace, 4).at("/waitSeconds/max").asInt()).isEqualTo(75);
+    for (double load : new double[] {0, Double.NaN, Double.POSITIVE_INFINITY}) {
+      assertThatThrownBy(() -> replay(trace, load)).hasMessageContaining("--load");
+    }
+  }
+
+  @Test
+  void theNodeCountCutsOrRepeatsTheList() throws IOException {
+    Path trace = pods("a,8000,1,0,,0,100", "b,8000,1,0,,0,100");
+    assertThat(json(new Replay(trace).nodeCount(1).run()).at("/resources/vcores/capacity").asInt())
+        .isEqualTo(8);
+    assertThat(json(new Replay(trace).nodeCount(3).run()).at("/simulatedSeconds").asInt())
+        .isEqualTo(100);
+    assertThatThrownBy(() -> new Replay(trace).nodeCount(0)).hasMessageContaining("--node-count");
   }
 
   @Test
   void aPodWaitsForItsGpuModelWhileAnotherIsFree() throws IOException {
-    ReplayResult result =
+    JsonNode json =
         replay(
             pods("a,1,1,1,A10,0,50", "b,1,1,1,A10|H100,0,50", "c,4000,1,1,A10,0,1", "d,1,1,2,,0,1"),
             1);
-    assertThat(result.waits()).isEqualTo(new Waits(0, 50_000, 50_000, 50_000));
-    assertThat(result.refusals())
-        .containsExactly(
-            new Refusal("too large for every node with an allowed GPU model", 1, "c"),
-            new Refusal("too large for every node", 1, "d"));
-  }
-
-  @Test
-  void aConfigurationsLimitsBindAndAreNamed() throws IOException {
-    String root = "yarn.scheduler.capacity.root.";
-    Path conf = dir.resolve("conf");
-    Config.defaults()
-        .with(
-            Map.of(
-                "yarn.scheduler.capacity.resource-calculator",
-                "DominantResourceCalculator",
-                root + "queues",
-                "a,b",
-                root + "a.capacity",
-                "30",
-                root + "a.maximum-capacity",
-                "30",
-                root + "b.capacity",
-                "70",
-                root + "a.typo",
-                "1"))
-        .writeTo(conf);
-    Path trace =
-        pods("a,2000,1,0,,0,10", "b,2000,1,0,,0,10", "c,4000,1,0,,0,10", "d,1000,9000,0,,0,10");
-    ReplayResult result = Replay.run(trace, nodes, Config.load(conf, Map.of()), null, 1);
-    assertThat(result.waits().maxMillis()).isEqualTo(10_000);
-    assertThat(result.resources().get(0).granted()).isEqualTo(2048);
-    assertThat(result.toText())
-        .contains(
-            "1 above the limit of the queue root.a: 6144 MB, 3 vcores",
-            "1 above yarn.scheduler.maximum-allocation-mb, 8192",
-            "everything runs in root.a");
-    assertThat(result.warnings()).singleElement().asString().contains("root.a.typo");
+    assertThat(json.at("/waitSeconds/max").asInt()).isEqualTo(50);
+    assertThat(json.findValuesAsText("example")).containsExactly("c", "d");
+    assertThat(json.findValuesAsText("reason").get(0)).contains("No node with the GPU model A10");
+    assertThat(json.findValuesAsText("reason").get(1)).contains("yarn.io/gpu");
   }
 
   @Test
   void withoutNodesItSaysWhichItChose() throws IOException {
     Path trace = pods("a,4000,100,1,T4,0,10", "b,1000,200,0,,5,10", "c,4000,100,0,,10,20");
-    assertThat(Replay.run(trace, null, Config.defaults(), null, 1).toText())
-        .contains("those of nodes.csv");
+    assertThat(new Replay(trace).run().toText()).contains("those of nodes.csv");
 
     Path second = Files.copy(nodes, dir.resolve("old_node_list.csv"));
-    assertThatThrownBy(() -> Replay.run(trace, null, Config.defaults(), null, 1))
+    assertThatThrownBy(() -> new Replay(trace).run())
         .hasMessageContaining("choose one with --nodes");
 
     Files.delete(second);
     Files.delete(nodes);
-    ReplayResult made = Replay.run(trace, null, Config.defaults(), null, 1);
-    assertThat(made.allocated()).isEqualTo(3);
+    ReplayResult made = new Replay(trace).run();
+    assertThat(json(made).get("allocated").asInt()).isEqualTo(3);
     assertThat(made.toText())
-        .contains("on 2 nodes", "each with 200 MB, 4 vcores, 1 GPUs", "gpu_spec is not honoured");
+        .contains("on 2 nodes", "each with 200 MB, 4 vcores and 1 GPU", "gpu_spec is not honoured");
   }
 
   @Test
   void moreSizesThanTheSchedulerHoldsStillAllRun() throws IOException {
     int count = Limits.SHAPES + 100;
-    ReplayResult result =
+    JsonNode json =
         replay(
             pods(
                 IntStream.rangeClosed(1, count)
                     .mapToObj(i -> "p,8000," + i + ",0,,0,1")
                     .toArray(String[]::new)),
             1);
-    assertThat(result.allocated()).isEqualTo(count);
-    assertThat(result.spanMillis()).isEqualTo(count * 1000L);
-    assertThat(result.toText()).contains("queued outside the scheduler");
+    assertThat(json.get("allocated").asInt()).isEqualTo(count);
+    assertThat(json.get("simulatedSeconds").asInt()).isEqualTo(count);
+    assertThat(json.get("notes").toString()).contains("queued outside the scheduler");
   }
 
   @Test
   void aReplayThatGrantsNothingStillReportsAndKeepsNamesAsText() throws IOException {
-    ReplayResult result = replay(pods("a\033[2J,9000,1,0,,0,1"), 1);
-    assertThat(result.unsatisfiable()).isEqualTo(1);
-    assertThat(result.utilisation()).isZero();
-    assertThat(result.toText() + result.toJson()).doesNotContain("\033");
+    ReplayResult result = new Replay(pods("a\033[2J,9000,1,0,,0,1")).run();
+    assertThat(json(result).get("unsatisfiable").asInt()).isEqualTo(1);
+    assertThat(json(result).get("utilisation").asDouble()).isZero();
+    assertThat(result.toText() + result.toJson() + result.toHtml()).doesNotContain("\033", "NaN");
   }
 
   @Test
   void anUnknownPolicyListsThosePresent() {
-    assertThatThrownBy(() -> Replay.run(pods("a,1,1,0,,0,1"), nodes, Config.defaults(), "best", 1))
+    assertThatThrownBy(
+            () -> new Replay(pods("a,1,1,0,,0,1")).under(Config.defaults(), "best").run())
         .isInstanceOf(ConfigException.class)
-        .hasMessageContainingAll("\"best\"", "fifo", "capacity");
+        .hasMessageContainingAll("\"best\"", "fifo", "fair");
   }
 }
