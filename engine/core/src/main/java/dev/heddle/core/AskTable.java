@@ -26,7 +26,9 @@ package dev.heddle.core;
  *  58  stage of its wait for locality
  *  59  ticks in which worse-ranked asks were served instead
  *  60  reservations that it gave up in a row
+ *  61  whether its host and rack rows are in the index
  *  64  first host row still to be tried
+ *  68  number of its host and rack rows
  *  72  first rack row still to be tried
  *  76  wanted rows that name a host in the cluster
  *  80  wanted rows that name a rack in the cluster
@@ -83,7 +85,9 @@ final class AskTable extends RowTable {
   private static final int STAGE = 58;
   private static final int PASSED_OVER = 59;
   private static final int PATIENCE = 60;
+  private static final int PLACES_INDEXED = 61;
   private static final int HOST_CANDIDATES = 64;
+  private static final int PLACE_COUNT = 68;
   private static final int RACK_CANDIDATES = 72;
   private static final int PRESENT_HOSTS = 76;
   private static final int PRESENT_RACKS = 80;
@@ -127,6 +131,22 @@ final class AskTable extends RowTable {
         && (wantedPlaces(row) == 0
             || stage(row) == WAITED
             || presentHosts(row) + presentRacks(row) == 0);
+  }
+
+  int placeCount(int row) {
+    return getInt(row, PLACE_COUNT);
+  }
+
+  void addPlaceCount(int row, int delta) {
+    addInt(row, PLACE_COUNT, delta);
+  }
+
+  boolean placesIndexed(int row) {
+    return getFlag(row, PLACES_INDEXED);
+  }
+
+  void placesIndexed(int row, boolean value) {
+    putFlag(row, PLACES_INDEXED, value);
   }
 
   int application(int row) {

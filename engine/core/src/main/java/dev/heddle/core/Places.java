@@ -15,6 +15,9 @@ import org.agrona.collections.Long2LongHashMap;
  * until a node there gains room. After any change here, the ask needs {@link Asks#settle}.
  */
 final class Places {
+  /** Walking this many of an ask's own rows costs less than one miss in the index of all rows. */
+  private static final int MAX_WALKED = 24;
+
   final PlaceTable table = new PlaceTable();
   private final Long2LongHashMap byAskAndLocation = new Long2LongHashMap(NONE);
   private final AskTable asks;
@@ -33,7 +36,14 @@ final class Places {
   }
 
   int find(int ask, int location) {
-    return (int) byAskAndLocation.get(Hashing.compoundKey(ask, location));
+    if (asks.placesIndexed(ask)) {
+      return (int) byAskAndLocation.get(Hashing.compoundKey(ask, location));
+    }
+    int place = asks.places(ask);
+    while (place != NONE && table.location(place) != location) {
+      place = table.askLinks.next(place);
+    }
+    return place;
   }
 
   /** The ask's row for a location if it still wants containers there, or {@code NONE}. */
@@ -44,17 +54,24 @@ final class Places {
 
   /** Reads what {@link #settle} will need of a row, and returns something of it. */
   int touch(int place) {
-    int location = table.location(place);
-    return find(table.ask(place), location) + locations.get(location).users;
+    return asks.count(table.ask(place)) + locations.get(table.location(place)).users;
   }
 
   int create(Application application, int ask, Location location) {
     location.users++;
     int place = table.create(ask, location.id);
-    byAskAndLocation.put(Hashing.compoundKey(ask, location.id), place);
     asks.places(ask, table.askLinks.push(asks.places(ask), place));
     location.places = table.locationLinks.push(location.places, place);
     application.rows++;
+    asks.addPlaceCount(ask, 1);
+    if (asks.placesIndexed(ask)) {
+      index(place);
+    } else if (asks.placeCount(ask) > MAX_WALKED) {
+      asks.placesIndexed(ask, true);
+      for (int row = place; row != NONE; row = table.askLinks.next(row)) {
+        index(row);
+      }
+    }
     return place;
   }
 
@@ -71,7 +88,11 @@ final class Places {
       }
     }
     if (table.count(place) <= 0 && table.unseen(place) == 0) {
-      byAskAndLocation.remove(Hashing.compoundKey(ask, location.id));
+      asks.addPlaceCount(ask, -1);
+      if (asks.placesIndexed(ask)) {
+        byAskAndLocation.remove(Hashing.compoundKey(ask, location.id));
+        asks.placesIndexed(ask, asks.placeCount(ask) > 0);
+      }
       asks.places(ask, table.askLinks.remove(asks.places(ask), place));
       location.places = table.locationLinks.remove(location.places, place);
       locations.release(location);
@@ -96,6 +117,10 @@ final class Places {
     if (table.state(place) == PARKED) {
       move(place, locations.get(table.location(place)), CANDIDATE);
     }
+  }
+
+  private void index(int place) {
+    byAskAndLocation.put(Hashing.compoundKey(table.ask(place), table.location(place)), place);
   }
 
   private void move(int place, Location location, int state) {

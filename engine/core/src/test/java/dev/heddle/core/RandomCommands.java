@@ -46,7 +46,7 @@ final class RandomCommands {
     // Some runs outgrow one word of nodes or shapes, or one block of applications.
     maxNodes = seed % 10 == 3 ? 70 : 2 + random.nextInt(10);
     maxApps = seed % 10 == 6 ? 40 : 1 + random.nextInt(6);
-    hosts = Math.min(20, maxNodes) + 2;
+    hosts = seed % 10 == 3 ? 40 : maxNodes + 2;
     for (int i = seed % 10 == 9 ? 400 : 1 + random.nextInt(6); i > 0; i--) {
       sizes.add(vector(1, seed % 10 == 9 ? 12 : 5));
     }
@@ -150,7 +150,7 @@ final class RandomCommands {
   /** The table that MapReduce sends: each task names three hosts, their racks, and anywhere. */
   private void requestReplicas(App app) {
     Map<String, Integer> table = new TreeMap<>();
-    for (int task = 1 + random.nextInt(5); task > 0; task--) {
+    for (int task = 1 + random.nextInt(hosts > 20 ? 12 : 5); task > 0; task--) {
       List<Integer> replicas = random.ints(0, hosts).distinct().limit(3).boxed().toList();
       replicas.forEach(host -> table.merge("h" + host, 1, Integer::sum));
       replicas.stream()
