@@ -150,6 +150,9 @@ final class Asks {
   /** Counts room that is newly held for an ask, or no longer. Follow with a publish. */
   void hold(int ask, Claim holder, int delta) {
     table.addHeld(ask, delta);
+    if (table.kind(ask) == AskTable.GANG) {
+      holder.user.pledge(state.sizeOfAsk(ask), delta);
+    }
     Vector.add(holder.user.leaf.held, state.sizeOfAsk(ask), delta);
     account(state.claimOfAsk(ask), ask, Math.max(0, table.count(ask) - table.held(ask)));
   }

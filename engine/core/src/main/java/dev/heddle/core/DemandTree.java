@@ -217,7 +217,7 @@ final class DemandTree {
       leaf.hide(user);
       return;
     }
-    user.load = user.share * LOAD_SLACK / user.weight;
+    user.load = user.hasPledges() ? loadOf(user) : user.share * LOAD_SLACK / user.weight;
     if (user.load > leaf.userLimit) {
       user.blocked = true;
       leaf.blockedUsers.add(user);
@@ -233,7 +233,7 @@ final class DemandTree {
 
   private double loadOf(UserShare user) {
     Totals totals = user.leaf.partition.totals;
-    return totals.dominantShare(user.amounts, advice.counted) * LOAD_SLACK / user.weight;
+    return totals.dominantShare(user.limitedUse(), advice.counted) * LOAD_SLACK / user.weight;
   }
 
   private void show(Entry entry, Branch parent) {

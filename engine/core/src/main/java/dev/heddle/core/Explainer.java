@@ -183,12 +183,11 @@ final class Explainer {
 
   private @Nullable Explanation userLimit(UserShare user, long[] size) {
     long[] needed = Vector.sum(user.amounts, size, 1);
-    // The last container may pass the limit.
-    long[] beforeLast = Vector.sum(needed, state.sizeOfAsk(ask), -1);
+    long[] held = user.limitedUse();
     double share = state.advice.userLimit(user.leaf) * user.weight;
     for (int type : counted) {
       long total = user.leaf.partition.totals.get(type);
-      if (total > 0 && beforeLast[type] > share * total + 1e-6) {
+      if (total > 0 && held[type] > share * total + 1e-6) {
         return new Explanation(
             Cause.USER_LIMIT,
             "User %s may hold %s in queue %s, which has %s waiting. They hold %s, and this needs %s more.%s"
@@ -197,7 +196,7 @@ final class Explainer {
                     words.amount(type, Math.round(share * total)),
                     words.queue(user.leaf),
                     count(user.leaf.activeUsers, "user"),
-                    words.amount(type, user.amounts[type]),
+                    words.amount(type, held[type]),
                     words.amount(type, size[type]),
                     words.remedy(Limit.USER, user.leaf, user.name, needed)));
       }

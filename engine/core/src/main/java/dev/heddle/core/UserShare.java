@@ -1,5 +1,8 @@
 package dev.heddle.core;
 
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One user's part of a leaf. It ranks as its best application, so applications keep their order
  * across users, and yet one flag blocks all of a user's work.
@@ -15,6 +18,13 @@ final class UserShare extends Branch {
 
   /** Its dominant share, as counted in the leaf's sum. */
   double share;
+
+  /**
+   * The room held for its gang, or null. That does not count towards the user limit, which takes a
+   * gang as one container: otherwise users whose gangs each pass their part would all wait for
+   * ever.
+   */
+  private long @Nullable [] pledged;
 
   boolean blocked;
   int waitingAsks;
@@ -37,6 +47,20 @@ final class UserShare extends Branch {
       leaf.activeWeight = leaf.activeUsers == 0 ? 0 : leaf.activeWeight + delta * weight;
       add(leaf.activeUse.amounts, amounts, delta);
     }
+  }
+
+  void pledge(long[] size, int count) {
+    long[] sum = sum(pledged == null ? new long[size.length] : pledged, size, count);
+    pledged = Arrays.stream(sum).allMatch(amount -> amount == 0) ? null : sum;
+  }
+
+  /** What the user limit is measured against. Do not change it. */
+  long[] limitedUse() {
+    return pledged == null ? amounts : sum(amounts, pledged, -1);
+  }
+
+  boolean hasPledges() {
+    return pledged != null;
   }
 
   void recountShare(int[] counted) {

@@ -142,6 +142,22 @@ class ScenariosTest {
   }
 
   @Test
+  void gangsOfUsersWhoLowerEachOthersLimitStillRun() {
+    world =
+        new World(
+            Configurations.capacity(
+                "root.queues=a\nroot.a.capacity=100\nroot.a.minimum-user-limit-percent=25"));
+    world.addNode(8 * GB, 8, "");
+    for (String user : List.of("ann", "bob", "cy")) {
+      Job gang = world.submit(user, "root.a", null);
+      gang.ask(GB, 1, 8, () -> 10_000).gang = true;
+      world.start(gang);
+    }
+    world.runFor(33_000);
+    assertThat(world.jobs).isEmpty();
+  }
+
+  @Test
   void aGangThatGathersInVainLetsItsRoomGo() {
     world = new World(Configurations.fifo());
     world.addNode(8 * GB, 8, "");
