@@ -129,6 +129,25 @@ class DifferentialTest {
     assertThat(heddle.containersByJob()).containsExactly(34, 32);
   }
 
+  @Test
+  void ruleOfRoundedUserLimits() throws IOException {
+    String prefix = "yarn.scheduler.capacity.";
+    String queues =
+        Scenario.properties(
+            Map.of(
+                prefix + "resource-calculator",
+                Scenarios.DOMINANT_CALCULATOR,
+                prefix + "root.queues",
+                "a,b",
+                prefix + "root.a.capacity",
+                10.5,
+                prefix + "root.b.capacity",
+                89.5));
+    run(hundred(false, queues, List.of(new Job("root.a", "ann", new Size(1024, 1), 100, false))));
+    assertThat(hadoop.containersByJob()).containsExactly(11);
+    assertThat(heddle.containersByJob()).containsExactly(12);
+  }
+
   private void assertAgreement(Scenario scenario, int seed) throws IOException {
     run(scenario);
     assertThat(hadoop.gigabytes("root")).isPositive();

@@ -74,7 +74,7 @@ final class Scenarios {
     if (names.isEmpty()) {
       int percent = oneOf(100, 100, 50, 25);
       String factor = oneOf("1", "1.5", "3", "100", "-1");
-      // Both keep clear of the rule of dominant user limits.
+      // Keeps clear of the rule of rounded user limits.
       boolean wholeVcores = Math.abs(share * vcores - Math.rint(share * vcores)) < 1e-9;
       settings.put(key + "minimum-user-limit-percent", percent);
       settings.put(key + "user-limit-factor", dominant && !wholeVcores ? "100" : factor);
