@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,9 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   private final List<SchedulerRequestKey> keys = new ArrayList<>();
   private final ContainerUpdates noUpdates = new ContainerUpdates();
 
+  /** By ask: demand that is left out until the cluster has filled. */
+  private final int[] deferred;
+
   private List<ResourceRequest> requests = new ArrayList<>();
   private List<ContainerStatus> launched = new ArrayList<>();
   private List<ContainerStatus> finished = new ArrayList<>();
@@ -127,6 +131,20 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
     }
     for (int priority = 0; priority < ASKS; priority++) {
       keys.add(SchedulerRequestKey.create(request(0, priority, ResourceRequest.ANY, 1)));
+    }
+    // While the cluster fills, no queue asks past its limit: the fair scheduler would look at all
+    // of that queue's asks for every grant, and take minutes.
+    deferred = new int[demand.length];
+    double owed = 0;
+    for (int leaf = 0; leaf < workload.leaves.size(); leaf++) {
+      for (int app = leaf; app < workload.applications; app += workload.leaves.size()) {
+        for (int ask = app * ASKS; ask < (app + 1) * ASKS; ask++) {
+          owed += demand[ask] * (1 - workload.partUnderLimits(app));
+          deferred[ask] = workload.partUnderLimits(app) == 1 ? 0 : (int) owed;
+          owed -= deferred[ask];
+          toAsk[ask] -= deferred[ask];
+        }
+      }
     }
     for (int application = 0; application < workload.applications; application++) {
       addApplication(application, fair);
@@ -174,7 +192,9 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
     } else {
       nodes.forEach(this::fillUp);
     }
+    Arrays.setAll(toAsk, ask -> toAsk[ask] + deferred[ask]);
     fetchGrants();
+    scheduler.update();
   }
 
   private void fillUp(Node node) {

@@ -80,7 +80,7 @@ public final class SchedulerSuite {
                     .param("scale", scale.name())
                     .param("pressure", pressure.name())
                     .param("signed", String.valueOf(signed))
-                    .warmupIterations(quick ? 3 : 4)
+                    .warmupIterations(quick ? 2 : 4)
                     .warmupTime(TimeValue.seconds(seconds))
                     .measurementIterations(quick ? 3 : 5)
                     .measurementTime(TimeValue.seconds(seconds))

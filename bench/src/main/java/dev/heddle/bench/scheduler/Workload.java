@@ -87,13 +87,35 @@ final class Workload {
   /** How many containers of each size an application keeps running or waiting. Not rounded. */
   double demand(int application, double arrivalDemand) {
     Queue leaf = leafOf(application);
-    double last = root.children.get(PERCENT.length - 1).guaranteed;
     double factor = arrivalDemand;
     if (pressure == Pressure.BACKLOG) {
-      factor = leaf.modest ? MODEST_DEMAND / last : (BACKLOG_DEMAND - MODEST_DEMAND) / (1 - last);
+      factor = leaf.modest ? MODEST_DEMAND / modestGuarantee() : greedyFactor();
     }
     double containers = factor * leaf.guaranteed * nodes * NODE_VCORES / MEAN_VCORES;
     return containers * leaves.size() / applications / ASKS;
+  }
+
+  /**
+   * The part of an application's demand that its queue's limits will let it have, a little short,
+   * or 1 if they do not decide that.
+   */
+  double partUnderLimits(int application) {
+    Queue leaf = leafOf(application);
+    boolean held = false;
+    for (Queue queue = root; !queue.children.isEmpty(); ) {
+      queue =
+          queue.children.stream().filter(q -> leaf.path.startsWith(q.path)).findAny().orElseThrow();
+      held |= queue.maximum == queue.guaranteed;
+    }
+    return held && !leaf.modest ? 0.98 / greedyFactor() : 1;
+  }
+
+  private double greedyFactor() {
+    return (BACKLOG_DEMAND - MODEST_DEMAND) / (1 - modestGuarantee());
+  }
+
+  private double modestGuarantee() {
+    return root.children.get(PERCENT.length - 1).guaranteed;
   }
 
   private void grow(Queue parent, int levels) {

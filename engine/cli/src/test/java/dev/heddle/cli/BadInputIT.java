@@ -21,8 +21,8 @@ class BadInputIT extends SandboxTestBase {
   @Test
   void wrongCommandLines() {
     box.heddle().isRefused(2, "run, app", "--help");
-    box.heddle("app", "why").isRefused(2, "'why'", "list, status");
-    box.heddle("run", "--gang", "--", "true").isRefused(2, "--gang", "heddle run --help");
+    box.heddle("app", "how").isRefused(2, "'how'", "list, status");
+    box.heddle("run", "--quickly", "--", "true").isRefused(2, "--quickly", "heddle run --help");
     box.heddle("run").isRefused(2, "no command");
     box.heddle("run", "-n", "0", "true").isRefused(2, "-n", "100000");
     box.heddle("run", "--memory", "lots", "true").isRefused(2, "lots", "512m");

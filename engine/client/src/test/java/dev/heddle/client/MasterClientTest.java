@@ -74,6 +74,8 @@ class MasterClientTest {
                     "heddle.resourcemanager.relay.address", "127.0.0.1:0",
                     "yarn.nodemanager.webapp.address", "127.0.0.1:0",
                     "yarn.nodemanager.resource.memory-mb", "100000",
+                    "yarn.nodemanager.pmem-check-enabled", "false",
+                    "heddle.nodemanager.allow-root-containers", "true",
                     "yarn.scheduler.minimum-allocation-mb", "1",
                     "yarn.scheduler.minimum-allocation-vcores", "0"));
     ClusterKeys keys = ClusterKeys.of(new byte[] {1, 2, 3});

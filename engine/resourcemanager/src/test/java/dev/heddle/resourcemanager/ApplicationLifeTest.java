@@ -237,7 +237,8 @@ class ApplicationLifeTest extends ClusterTestBase {
     cluster.addNode(2048).runMaster();
     assertThat(cluster.report(id).diagnostics()).isEmpty();
     ApplicationId next = cluster.submit(cluster.managed().masterResource(Resource.of(2048, 1)));
-    assertThat(cluster.report(next).diagnostics()).contains("No node has room");
+    assertThat(cluster.report(next).diagnostics())
+        .contains("They hold 2048 MB", "maximum-am-resource-percent");
   }
 
   @Test

@@ -39,7 +39,7 @@ class RestTest extends ClusterTestBase {
   void refusesABadSubmissionAtOnceWithItsCause() {
     start();
     Submission.Builder good = cluster.managed();
-    refused(good.build().toBuilder().queue("nope"), "unknown queue 'nope'", "root.default");
+    refused(good.build().toBuilder().queue("nope"), "no queue named \"nope\"", "root.default");
     refused(cluster.managed().masterResource(Resource.of(9000, 1)), "9000", "8192");
     refused(cluster.managed().masterResource(Resource.of(1, 1).with("gpu", 1)), "gpu", "unknown");
     long timestamp = good.build().id().clusterTimestamp();
