@@ -59,6 +59,10 @@ final class Audit {
     for (int ask = 0; ask < cluster.demand.length; ask++) {
       long[] size = workload.size(ask / Workload.ASKS, ask % Workload.ASKS);
       add(account(wantedByLeaf, ask / Workload.ASKS), size, cluster.demand[ask]);
+      if (workload.pressure == Pressure.ARRIVAL) {
+        // With no backlog, a queue cannot be given what its masters have yet to ask for again.
+        add(account(usedByLeaf, ask / Workload.ASKS), size, cluster.toAsk[ask]);
+      }
     }
     long running = cluster.tasks.added() - cluster.tasks.removed();
     check(running == cluster.running(), "the scheduler's books match the harness's");

@@ -14,8 +14,8 @@ import java.util.stream.IntStream;
  * have a heartbeat as often as nodes do, in which they ask again for whatever has completed.
  */
 abstract class Cluster implements AutoCloseable {
-  /** A node reports this many times, on average, in a container's life. */
-  static final int LIFETIME_IN_REPORTS = 6;
+  /** The part of a node's containers that complete in each of its reports. */
+  static final int ENDING_PERCENT = 16;
 
   final Workload workload;
   final Tasks tasks;
@@ -80,7 +80,7 @@ abstract class Cluster implements AutoCloseable {
       turn = turn + 1 == nodeOrder.length ? 0 : turn + 1;
       beginReport(node);
       tasks.startAll(node, starter);
-      int ending = (tasks.count(node) + random.nextInt(LIFETIME_IN_REPORTS)) / LIFETIME_IN_REPORTS;
+      int ending = (tasks.count(node) * ENDING_PERCENT + random.nextInt(100)) / 100;
       for (; ending > 0; ending--, fruitless = 0) {
         completed(tasks.remove(node, random.nextInt(tasks.count(node))));
       }

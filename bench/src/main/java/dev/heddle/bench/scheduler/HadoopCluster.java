@@ -53,8 +53,8 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
 
   private static final int ARRIVAL_GRANTS_PER_REPORT = 4;
 
-  /** The lowest cap that keeps nodes full, which spares it as many such reports as can be. */
-  private static final int BACKLOG_GRANTS_PER_REPORT = 5;
+  /** Enough to keep nodes full. At five, the fair scheduler sinks below 90%. */
+  private static final int BACKLOG_GRANTS_PER_REPORT = 8;
 
   private static final class Fair extends FairScheduler {
     void capGrantsPerReport(int cap) {
@@ -181,7 +181,7 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   @Override
   void fill() {
     if (workload.pressure == Pressure.ARRIVAL) {
-      for (int round = 0; round < LIFETIME_IN_REPORTS; round++) {
+      for (int round = 0; round < 100 / ENDING_PERCENT; round++) {
         reportAll();
       }
     } else if (scheduler instanceof Fair fair) {

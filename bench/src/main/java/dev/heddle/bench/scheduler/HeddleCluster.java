@@ -34,7 +34,7 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
 
   /** A completed container is asked for again half a heartbeat later, on average. */
   private static final double ARRIVAL_DEMAND =
-      Workload.ARRIVAL_FILL * (1 + 0.5 / LIFETIME_IN_REPORTS);
+      Workload.ARRIVAL_FILL * (1 + 0.5 * ENDING_PERCENT / 100);
 
   private final Scheduler scheduler;
   private final boolean signed;

@@ -1,6 +1,8 @@
 package dev.heddle.bench.scheduler;
 
+import com.sun.management.ThreadMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -32,6 +34,7 @@ import org.openjdk.jmh.annotations.Warmup;
     })
 public class SchedulerBenchmark {
   private static final int BATCH = 64;
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   @Param({"HEDDLE_CAPACITY", "HEDDLE_FAIR"})
   public Contender contender = Contender.HEDDLE_CAPACITY;
@@ -53,6 +56,9 @@ public class SchedulerBenchmark {
   public static class Counts {
     public long steps;
     public long grants;
+
+    /** Of this thread alone, since JMH itself allocates some 350 KB in each iteration. */
+    public long bytes;
   }
 
   @Setup
@@ -67,7 +73,9 @@ public class SchedulerBenchmark {
   public void allocate(Counts counts) {
     counts.steps -= cluster.steps();
     counts.grants -= cluster.tasks.added();
+    counts.bytes -= THREADS.getCurrentThreadAllocatedBytes();
     cluster.allocate(BATCH);
+    counts.bytes += THREADS.getCurrentThreadAllocatedBytes();
     counts.steps += cluster.steps();
     counts.grants += cluster.tasks.added();
   }

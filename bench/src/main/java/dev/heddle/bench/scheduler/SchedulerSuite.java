@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -84,7 +83,6 @@ public final class SchedulerSuite {
                     .warmupTime(TimeValue.seconds(seconds))
                     .measurementIterations(quick ? 3 : 5)
                     .measurementTime(TimeValue.seconds(seconds))
-                    .addProfiler(GCProfiler.class)
                     .shouldFailOnError(true)
                     .verbosity(VerboseMode.SILENT)
                     .build())
@@ -96,7 +94,7 @@ public final class SchedulerSuite {
   private void record(Contender contender, String size, Pressure pressure, RunResult result) {
     String who = contender.prefix;
     String where = size + (pressure == Pressure.ARRIVAL ? "Arrival" : "Backlog");
-    double bytes = secondary(result, "gc.alloc.rate.norm");
+    double bytes = secondary(result, "bytes") / secondary(result, "grants");
     details.put(who + "PerSecond" + where, rate(result));
     if (contender.heddle) {
       headlines.merge("allocationsPerSecond" + size, rate(result), Math::min);

@@ -29,7 +29,8 @@ class LauncherIT extends SandboxTestBase {
     checkout = box.folder.resolve("fresh clone");
     List<Path> sources = new ArrayList<>();
     for (String top :
-        List.of("heddle", "pom.xml", ".mvn", "spi", "transport-aeron", "engine", "bench")) {
+        List.of(
+            "heddle", "pom.xml", ".mvn", "spi", "transport-aeron", "engine", "examples", "bench")) {
       try (Stream<Path> files = Files.walk(Sandbox.ROOT.resolve(top))) {
         files
             .map(Sandbox.ROOT::relativize)
