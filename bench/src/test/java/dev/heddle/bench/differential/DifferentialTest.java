@@ -105,7 +105,7 @@ class DifferentialTest {
     assertThat(heddle.containersByJob()).containsExactly(6, 47);
   }
 
-  /** Hadoop takes a leaf's use as the sum of its users' dominant shares; Heddle as its own. */
+  /** Both take a leaf's use as the sum of its users' dominant shares. */
   @Test
   void usersWhoNeedDifferentResourcesDoNotBlockEachOther() throws IOException {
     String prefix = "yarn.scheduler.capacity.";
