@@ -4,6 +4,7 @@ package dev.heddle.spi.sort;
 @FunctionalInterface
 public interface KeyOrder {
   /** Unsigned bytes, a prefix first. A plugin may test for this instance to take a faster path. */
+  @SuppressWarnings("ClassInitializationDeadlock") // Nothing else touches that class.
   KeyOrder BYTES = new ByteKeyOrder();
 
   /** Negative, zero or positive, as the left key sorts before, with or after the right one. */
