@@ -26,6 +26,7 @@
     <module>engine/resourcemanager</module>
     <module>engine/nodemanager</module>
     <module>engine/client</module>
+    <module>engine/mapreduce</module>
     <module>engine/cli</module>
     <module>examples/policy</module>
     <module>examples/aux-service</module>
@@ -103,6 +104,11 @@
       <dependency>
         <groupId>dev.heddle</groupId>
         <artifactId>heddle-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-mapreduce</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
