@@ -28,6 +28,7 @@
     <module>engine/client</module>
     <module>engine/mapreduce</module>
     <module>engine/cli</module>
+    <module>engine/hadoop-gateway</module>
     <module>examples/policy</module>
     <module>examples/aux-service</module>
     <module>bench</module>

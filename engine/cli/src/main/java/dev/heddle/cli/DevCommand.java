@@ -39,6 +39,13 @@ final class DevCommand {
         description = "How many NodeManagers. Default: as many as last time, or 1.")
     @Nullable Integer nodes;
 
+    @Option(
+        names = "--hadoop",
+        description =
+            "Also serve Hadoop's own clients, believing whatever user name they give. Needs JDK 17"
+                + " to 22.")
+    boolean hadoop;
+
     @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting for the cluster.")
     Map<String, String> overrides = new LinkedHashMap<>();
 
@@ -46,6 +53,9 @@ final class DevCommand {
     void run() throws InterruptedException {
       if (nodes != null && (nodes < 1 || nodes > MOST_NODES)) {
         throw Failure.badInput("--nodes must be from 1 to " + MOST_NODES + ", not " + nodes);
+      }
+      if (hadoop) {
+        DevHadoop.switchOn(overrides);
       }
       try (DevFolder dev = DevFolder.create(folder)) {
         // A restart keeps its own settings, whatever the environment names.

@@ -5,6 +5,7 @@ import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.SchedulerSettings;
@@ -46,7 +47,8 @@ final class DevSettings {
           ClusterSettings.RM_HOSTNAME,
           NodeSettings.HOSTNAME,
           NodeSettings.HTTP_ADDRESS,
-          NodeSettings.RELAY_ADDRESS);
+          NodeSettings.RELAY_ADDRESS,
+          HadoopSettings.NODE_ADDRESS);
 
   /** A node on this machine that is silent for so long is not being restarted. */
   private static final long NODE_EXPIRY_MILLIS = 20_000;
@@ -70,14 +72,23 @@ final class DevSettings {
     Config given = Config.load(base, overrides);
     Set<Integer> taken = new HashSet<>(dev.nodePorts());
     Map<String, String> own = new LinkedHashMap<>();
-    NOT_SETTABLE.forEach(setting -> own.put(setting.key(), ""));
+    NOT_SETTABLE.stream()
+        .filter(setting -> !setting.equals(HadoopSettings.NODE_ADDRESS) || given.isSet(setting))
+        .forEach(setting -> own.put(setting.key(), ""));
     own.put(ClusterSettings.RM_HOSTNAME.key(), LOOPBACK);
     own.put(NodeSettings.HOSTNAME.key(), LOOPBACK);
-    for (Setting<Address> setting : MANAGER_ADDRESSES) {
+    List<Setting<Address>> addresses = new ArrayList<>(MANAGER_ADDRESSES);
+    if (given.get(HadoopSettings.ENABLED)) {
+      addresses.addAll(DevHadoop.MANAGER_ADDRESSES);
+    }
+    for (Setting<Address> setting : addresses) {
+      boolean chosenEarlier =
+          earlier != null
+              && (MANAGER_ADDRESSES.contains(setting) || earlier.get(HadoopSettings.ENABLED));
       Address address =
           overrides.containsKey(setting.key())
               ? onLoopback(given, setting)
-              : earlier != null ? earlier.get(setting) : new Address(LOOPBACK, 0);
+              : earlier != null && chosenEarlier ? earlier.get(setting) : new Address(LOOPBACK, 0);
       int port = address.port() == 0 ? freePort(taken) : address.port();
       taken.add(port);
       own.put(setting.key(), new Address(address.host(), port).toString());
@@ -88,7 +99,9 @@ final class DevSettings {
       own.put(ClusterSettings.TMP_DIR.key(), dev.path.resolve("state").toString());
       own.put(NodeSettings.LOCAL_DIRS.key(), "");
       own.put(NodeSettings.LOG_DIRS.key(), "");
-      overrides.keySet().stream().filter(key -> !isManagerAddress(key)).forEach(own::remove);
+      overrides.keySet().stream()
+          .filter(key -> addresses.stream().noneMatch(setting -> setting.key().equals(key)))
+          .forEach(own::remove);
     }
     own.putAll(defaults(given));
     Config config = given.with(own);
@@ -136,6 +149,9 @@ final class DevSettings {
       // Otherwise a few jobs' masters could take every core, and leave none for their tasks.
       defaults.put(SchedulerSettings.MINIMUM_VCORES.key(), "0");
     }
+    if (given.get(HadoopSettings.ENABLED)) {
+      defaults.putAll(DevHadoop.defaults(given));
+    }
     return defaults;
   }
 
@@ -154,10 +170,6 @@ final class DevSettings {
       ports.add(freePort(taken));
     }
     return ports.subList(0, wanted);
-  }
-
-  private static boolean isManagerAddress(String key) {
-    return MANAGER_ADDRESSES.stream().anyMatch(setting -> setting.key().equals(key));
   }
 
   private static Address onLoopback(Config config, Setting<Address> setting) {

@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import dev.heddle.runtime.HadoopJars;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,7 @@ final class Jvm {
     command.add("-XX:-UsePerfData");
     command.add("-Dsun.misc.unsafe.memory.access=allow");
     command.addAll(archiveOptions());
-    for (String name : List.of("heddle.home", "java.io.tmpdir")) {
+    for (String name : List.of("heddle.home", HadoopJars.FOLDER_PROPERTY, "java.io.tmpdir")) {
       if (System.getProperty(name) != null) {
         command.add("-D" + name + "=" + Path.of(System.getProperty(name)).toAbsolutePath());
       }

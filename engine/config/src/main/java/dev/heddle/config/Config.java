@@ -194,7 +194,7 @@ public final class Config {
   public void check() {
     Mistakes mistakes = new Mistakes();
     for (Setting<?> setting : SettingGroup.allSettings()) {
-      if (!setting.key().contains(Setting.NAME)) {
+      if (!setting.key().contains(Setting.NAME) && HadoopSettings.takesEffect(setting, this)) {
         mistakes.attempt(() -> get(setting));
       }
     }

@@ -45,6 +45,9 @@ final class IgnoredKeys {
       // Whoever needs the value reports this. Meanwhile no type's keys count as honoured.
     }
     for (Setting<?> setting : SettingGroup.allSettings()) {
+      if (!HadoopSettings.takesEffect(setting, config)) {
+        continue;
+      }
       if (setting.key().contains(Setting.NAME)) {
         types.forEach(type -> read(config, setting.of(type)));
       } else {

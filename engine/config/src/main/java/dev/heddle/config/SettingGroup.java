@@ -20,7 +20,8 @@ final class SettingGroup {
         NodeSettings.GROUP,
         ContainerSettings.GROUP,
         HealthSettings.GROUP,
-        FileSettings.GROUP);
+        FileSettings.GROUP,
+        HadoopSettings.GROUP);
   }
 
   static List<Setting<?>> allSettings() {

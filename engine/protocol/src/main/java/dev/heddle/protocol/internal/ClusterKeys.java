@@ -89,6 +89,11 @@ public final class ClusterKeys {
     return derive("container-token", keyId, "");
   }
 
+  /** Signs the tokens of that kind which Hadoop's clients carry. */
+  public byte[] hadoopTokenKey(int keyId, String kind) {
+    return derive("hadoop-token", keyId, kind);
+  }
+
   /** Opens every HTTP route but the one that starts containers. */
   public Credential clusterCredential(int keyId) {
     return new Credential(keyId, null, derive("cluster-credential", keyId, ""));

@@ -1,0 +1,52 @@
+package dev.heddle.config;
+
+/** The gateway that serves Hadoop's own clients. The rest count only while it is switched on. */
+public final class HadoopSettings {
+  static final SettingGroup GROUP = new SettingGroup("Hadoop's clients");
+
+  public static final Setting<Boolean> ENABLED =
+      GROUP.declare(
+          "heddle.hadoop.simple-auth.enabled",
+          ValueType.flag(),
+          "false",
+          "Whether to serve [Hadoop's own clients](migrating.md), believing whatever user name they give. The other settings here count only then.");
+
+  public static final Setting<Address> CLIENT_ADDRESS =
+      GROUP.declare(
+          "yarn.resourcemanager.address",
+          ValueType.address(8032),
+          "${yarn.resourcemanager.hostname}:8032",
+          "Where Hadoop's clients submit and query applications.");
+
+  public static final Setting<Address> SCHEDULER_ADDRESS =
+      GROUP.declare(
+          "yarn.resourcemanager.scheduler.address",
+          ValueType.address(8030),
+          "${yarn.resourcemanager.hostname}:8030",
+          "Where Hadoop's ApplicationMasters ask for containers.");
+
+  public static final Setting<Address> ADMIN_ADDRESS =
+      GROUP.declare(
+          "yarn.resourcemanager.admin.address",
+          ValueType.address(8033),
+          "${yarn.resourcemanager.hostname}:8033",
+          "Where `yarn rmadmin` reaches the ResourceManager.");
+
+  public static final Setting<Address> NODE_ADDRESS =
+      GROUP.declare(
+          "yarn.nodemanager.address",
+          ValueType.address(0),
+          "${yarn.nodemanager.hostname}:0",
+          "Where Hadoop's ApplicationMasters start and stop this node's containers.");
+
+  private HadoopSettings() {}
+
+  static boolean takesEffect(Setting<?> setting, Config config) {
+    try {
+      return !GROUP.settings.contains(setting) || config.get(ENABLED);
+    } catch (ConfigException e) {
+      // Whoever needs the switch reports this.
+      return true;
+    }
+  }
+}

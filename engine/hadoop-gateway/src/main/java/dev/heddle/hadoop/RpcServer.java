@@ -1,0 +1,108 @@
+package dev.heddle.hadoop;
+
+import dev.heddle.config.Address;
+import dev.heddle.config.Config;
+import dev.heddle.config.Printable;
+import dev.heddle.config.Setting;
+import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.runtime.BindRule;
+import dev.heddle.runtime.StartException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeys;
+import org.apache.hadoop.ipc.Server;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.token.SecretManager;
+import org.apache.hadoop.security.token.SecretManager.InvalidToken;
+import org.apache.hadoop.security.token.TokenIdentifier;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
+import org.apache.hadoop.yarn.ipc.YarnRPC;
+import org.jspecify.annotations.Nullable;
+
+/** One of YARN's protocols, served on one port by Hadoop's own RPC layer. */
+public final class RpcServer implements AutoCloseable {
+  private static final int MAX_REQUEST_BYTES = 16 << 20;
+
+  private final Server server;
+
+  private RpcServer(Server server) {
+    this.server = server;
+  }
+
+  /** Serves at the address that a setting gives. */
+  public static <T> RpcServer start(
+      Config config,
+      Setting<Address> setting,
+      ClusterKeys keys,
+      Class<T> protocol,
+      T service,
+      @Nullable SecretManager<? extends TokenIdentifier> tokens,
+      int handlers) {
+    InetSocketAddress address = BindRule.resolve(config, setting, keys);
+    try {
+      return start(address, protocol, service, tokens, handlers);
+    } catch (IOException e) {
+      throw new StartException(
+          "cannot listen on %s (%s): %s"
+              .formatted(config.get(setting), setting.key(), Printable.reason(e)),
+          e);
+    }
+  }
+
+  /**
+   * Serves at that address.
+   *
+   * @param tokens what checks the token that every caller must show; null to believe user names
+   */
+  public static <T> RpcServer start(
+      InetSocketAddress address,
+      Class<T> protocol,
+      T service,
+      @Nullable SecretManager<? extends TokenIdentifier> tokens,
+      int handlers)
+      throws IOException {
+    Configuration conf = new Configuration(false);
+    conf.set(
+        CommonConfigurationKeys.HADOOP_SECURITY_AUTHENTICATION,
+        tokens == null ? "simple" : "token");
+    conf.setInt(CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH, MAX_REQUEST_BYTES);
+    try {
+      Server server =
+          YarnRPC.create(conf).getServer(protocol, service, address, conf, tokens, handlers);
+      server.addSuppressedLoggingExceptions(YarnException.class);
+      server.start();
+      return new RpcServer(server);
+    } catch (YarnRuntimeException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    }
+  }
+
+  /** The user name that the caller of the running call gave. */
+  public static String callerName() {
+    return Server.getRemoteUser().getShortUserName();
+  }
+
+  /** The token with which the caller of the running call has proved who it is. */
+  public static <T extends TokenIdentifier> T caller(Class<T> kind) throws InvalidToken {
+    UserGroupInformation user = Server.getRemoteUser();
+    if (user != null) {
+      for (TokenIdentifier identifier : user.getTokenIdentifiers()) {
+        if (kind.isInstance(identifier)) {
+          return kind.cast(identifier);
+        }
+      }
+    }
+    throw Refusals.terse(new InvalidToken("the caller has shown no " + kind.getSimpleName()));
+  }
+
+  public int port() {
+    return server.getListenerAddress().getPort();
+  }
+
+  @Override
+  public void close() {
+    server.stop();
+  }
+}
