@@ -39,6 +39,20 @@ public final class HadoopSettings {
           "${yarn.nodemanager.hostname}:0",
           "Where Hadoop's ApplicationMasters start and stop this node's containers.");
 
+  public static final Setting<String> REMOTE_LOG_DIR =
+      GROUP.declare(
+          "yarn.nodemanager.remote-app-log-dir",
+          ValueType.text(),
+          "/tmp/logs",
+          "Where in Hadoop's file system the gateway puts logs for `yarn logs`, if this or `yarn.log-aggregation-enable` is set.");
+
+  public static final Setting<String> REMOTE_LOG_SUFFIX =
+      GROUP.declare(
+          "yarn.nodemanager.remote-app-log-dir-suffix",
+          ValueType.text(),
+          "logs",
+          "Part of the name of each user's folder there.");
+
   private HadoopSettings() {}
 
   static boolean takesEffect(Setting<?> setting, Config config) {

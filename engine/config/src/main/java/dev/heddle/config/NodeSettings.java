@@ -60,6 +60,13 @@ public final class NodeSettings {
           "PATH,HOME,LANG,LC_ALL,TZ,JAVA_HOME",
           "The NodeManager's variables that containers inherit; never those that start with `HEDDLE_`.");
 
+  public static final Setting<List<String>> ADMIN_ENV =
+      GROUP.declare(
+          "yarn.nodemanager.admin-env",
+          new ValueType<>("NAME=value", NodeSettings::assignment).list(),
+          "",
+          "Variables that are set last in Hadoop's containers. A value may refer to others, as in `PATH=$PATH:/opt/bin`.");
+
   public static final Setting<Duration> KILL_DELAY =
       GROUP.declare(
           "yarn.nodemanager.sleep-delay-before-sigkill.ms",
@@ -89,6 +96,13 @@ public final class NodeSettings {
           "How much the node offers of a resource listed in `yarn.resource-types`.");
 
   private NodeSettings() {}
+
+  private static String assignment(String text) {
+    if (!text.matches("(?s)[A-Za-z_][A-Za-z0-9_]*=.*")) {
+      throw new IllegalArgumentException("must be assignments, such as MALLOC_ARENA_MAX=4");
+    }
+    return text;
+  }
 
   /** What this node offers of each resource in {@code yarn.resource-types}, in that order. */
   public static Map<String, Long> otherResources(Config config) {

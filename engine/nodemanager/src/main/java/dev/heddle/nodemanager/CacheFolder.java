@@ -65,13 +65,13 @@ record CacheFolder(Path path, String key, boolean shared, long bytes, long stamp
    * neighbours beside the link's target, and scripts are small.
    */
   boolean isCopiedOut(Wanted wanted) {
-    return !shared && isFile(wanted) && bytes <= MAX_COPIED_BYTES;
+    return !shared && isFile(path, wanted) && bytes <= MAX_COPIED_BYTES;
   }
 
   boolean isIntact(Wanted wanted) {
     try {
       return stamp(path, wanted) == stamp
-          && (!isFile(wanted) || Files.size(payload(wanted)) == bytes);
+          && (!isFile(path, wanted) || Files.size(payload(wanted)) == bytes);
     } catch (IOException e) {
       return false;
     }
@@ -80,10 +80,11 @@ record CacheFolder(Path path, String key, boolean shared, long bytes, long stamp
   private static long stamp(Path folder, Wanted wanted) throws IOException {
     FileTime time =
         Files.getLastModifiedTime(folder.resolve(wanted.name()), LinkOption.NOFOLLOW_LINKS);
-    return isFile(wanted) ? Math.max(0, time.toMillis()) : 0;
+    return isFile(folder, wanted) ? Math.max(0, time.toMillis()) : 0;
   }
 
-  private static boolean isFile(Wanted wanted) {
-    return wanted.resource().type() == LocalResource.Type.FILE;
+  private static boolean isFile(Path folder, Wanted wanted) {
+    return wanted.resource().type() == LocalResource.Type.FILE
+        && !Files.isDirectory(folder.resolve(wanted.name()));
   }
 }

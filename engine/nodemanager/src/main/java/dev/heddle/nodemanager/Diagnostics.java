@@ -33,7 +33,7 @@ final class Diagnostics {
       return ContainerStatus.completed(id, exitCode, "");
     }
     String signal = SIGNALS.get(exitCode - SIGNAL_BASE);
-    String tail = tail(logFolder.resolve(LogCursor.STDERR));
+    String tail = tail(stderr(logFolder));
     return ContainerStatus.completed(
         id,
         exitCode,
@@ -61,6 +61,19 @@ final class Diagnostics {
 
   static String shorten(String text) {
     return printable(text.length() > MAX_PHRASE ? text.substring(0, MAX_PHRASE) + "..." : text);
+  }
+
+  /** Hadoop's masters send theirs to a file such as {@code AppMaster.stderr}. */
+  private static Path stderr(Path logFolder) {
+    Path own = logFolder.resolve(LogCursor.STDERR);
+    return own.toFile().length() > 0
+        ? own
+        : FileTrees.names(logFolder).stream()
+            .filter(name -> name.matches("[ -~]+\\.stderr"))
+            .sorted()
+            .findFirst()
+            .map(logFolder::resolve)
+            .orElse(own);
   }
 
   private static String tail(Path file) {

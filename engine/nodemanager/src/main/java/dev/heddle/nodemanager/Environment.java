@@ -6,6 +6,7 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.ContainerToken;
+import dev.heddle.protocol.internal.HadoopLaunch;
 import java.io.File;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -59,7 +60,9 @@ final class Environment {
     ContainerToken token = launch.token();
     Map<String, String> variables = new LinkedHashMap<>(inherited);
     variables.put(ContainerEnvironment.USER, token.user().replace("\0", ""));
-    variables.putAll(launch.context().environment());
+    if (!HadoopLaunch.is(launch.context())) {
+      variables.putAll(launch.context().environment());
+    }
     variables.remove(ProcessTable.TAG_VARIABLE);
     variables.putAll(fixed);
     variables.putAll(launch.supplies().variables());

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,25 +45,15 @@ final class Fetcher {
       download.expect(announced);
       draft = createDraft(announced);
       Path payload = draft.resolve(wanted.name());
-      Path file = resource.type() == LocalResource.Type.FILE ? payload : draft.resolve(".download");
-      long size = download.copy(content, file);
-      if (announced >= 0 && size != announced) {
-        throw new IOException("it has " + size + " bytes, where " + announced + " were expected");
-      }
-      FileTrees.setMode(file, "r-xr-xr-x");
-      long unpacked = 0;
-      if (resource.type() != LocalResource.Type.FILE) {
-        Allowance contents = new Allowance(limitMb, "expands past", cancelled);
-        Unpacker.unpack(file, payload, resource, wanted.name(), contents);
-        unpacked = contents.used();
-        Files.deleteIfExists(file);
-      }
+      Map<String, Scheme.Member> members = source.members();
+      long bytes =
+          members == null
+              ? store(wanted, content, announced, payload, download, cancelled)
+              : storeFolder(members, payload, download);
       if (wanted.isPublic()) {
         FileTrees.setMode(draft, "rwxr-xr-x");
       }
-      CacheFolder made =
-          CacheFolder.publish(
-              draft, wanted, unpacked + (resource.type() == LocalResource.Type.ARCHIVE ? 0 : size));
+      CacheFolder made = CacheFolder.publish(draft, wanted, bytes);
       draft = made.path();
       if (owner != null && !wanted.isPublic() && !made.isCopiedOut(wanted)) {
         Files.setAttribute(made.path(), "unix:uid", owner.uid(), LinkOption.NOFOLLOW_LINKS);
@@ -74,6 +65,45 @@ final class Fetcher {
         FileTrees.delete(draft);
       }
     }
+  }
+
+  /** Returns the bytes that it takes on disk. */
+  private long store(
+      Wanted wanted,
+      InputStream content,
+      long announced,
+      Path payload,
+      Allowance download,
+      BooleanSupplier cancelled)
+      throws IOException {
+    LocalResource resource = wanted.resource();
+    Path file =
+        resource.type() == LocalResource.Type.FILE ? payload : payload.resolveSibling(".download");
+    long size = download.copy(content, file);
+    if (announced >= 0 && size != announced) {
+      throw new IOException("it has " + size + " bytes, where " + announced + " were expected");
+    }
+    FileTrees.setMode(file, "r-xr-xr-x");
+    if (resource.type() == LocalResource.Type.FILE) {
+      return size;
+    }
+    Allowance contents = new Allowance(limitMb, "expands past", cancelled);
+    Unpacker.unpack(file, payload, resource, wanted.name(), contents);
+    Files.deleteIfExists(file);
+    return contents.used() + (resource.type() == LocalResource.Type.ARCHIVE ? 0 : size);
+  }
+
+  private static long storeFolder(
+      Map<String, Scheme.Member> members, Path payload, Allowance download) throws IOException {
+    ArchiveWriter writer = new ArchiveWriter(payload, download);
+    FileTime now = FileTime.from(Instant.now());
+    for (Map.Entry<String, Scheme.Member> member : members.entrySet()) {
+      try (InputStream content = member.getValue().open()) {
+        writer.file(member.getKey(), content, true, now);
+      }
+    }
+    writer.finish();
+    return download.used();
   }
 
   private static void requireSame(LocalResource resource, Scheme.Source source) throws IOException {

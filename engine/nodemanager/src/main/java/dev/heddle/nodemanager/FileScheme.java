@@ -7,14 +7,20 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Reads {@code file:} URIs from the node's own file system, with no more rights than the user. */
 final class FileScheme implements Scheme {
@@ -28,6 +34,44 @@ final class FileScheme implements Scheme {
     URI uri = URI.create(request.resource().uri().toASCIIString());
     Path file = Path.of(uri);
     BasicFileAttributes before = Files.readAttributes(file, BasicFileAttributes.class);
+    if (before.isDirectory() && request.mayBeFolder()) {
+      return Source.folder(
+          members(file, request),
+          before.lastModifiedTime().toMillis(),
+          InputStream.nullInputStream());
+    }
+    return open(file, before, request);
+  }
+
+  /** Leaves out the checksums that Hadoop's local file system keeps, and hides, beside files. */
+  private static Map<String, Member> members(Path folder, Request request) throws IOException {
+    Map<String, Member> members = new TreeMap<>();
+    Path root = folder.toRealPath();
+    if (!request.asUser().isEmpty()) {
+      try (InputStream names = outputAs(request.asUser(), "/bin/ls", root)) {
+        names.transferTo(OutputStream.nullOutputStream());
+      }
+    }
+    try (Stream<Path> tree = Files.walk(root)) {
+      for (Iterator<Path> files = tree.filter(Files::isRegularFile).iterator(); files.hasNext(); ) {
+        Path file = files.next();
+        if (!String.valueOf(file.getFileName()).matches("\\..+\\.crc")) {
+          members.put(
+              root.relativize(file).toString(),
+              () ->
+                  open(file, Files.readAttributes(file, BasicFileAttributes.class), request)
+                      .content());
+          Scheme.limitMembers(members.size());
+        }
+      }
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    return members;
+  }
+
+  private static Source open(Path file, BasicFileAttributes before, Request request)
+      throws IOException {
     if (!before.isRegularFile()) {
       throw new IOException("it is not a plain file");
     }
@@ -35,7 +79,9 @@ final class FileScheme implements Scheme {
       requirePublic(file.toRealPath());
     }
     InputStream content =
-        request.asUser().isEmpty() ? Files.newInputStream(file) : readAs(request.asUser(), file);
+        request.asUser().isEmpty()
+            ? Files.newInputStream(file)
+            : outputAs(request.asUser(), "/bin/cat", file);
     InputStream checked =
         new CheckedAtEnd(content) {
           @Override
@@ -59,9 +105,10 @@ final class FileScheme implements Scheme {
     }
   }
 
-  private static InputStream readAs(List<String> asUser, Path file) throws IOException {
+  private static InputStream outputAs(List<String> asUser, String program, Path file)
+      throws IOException {
     List<String> command = new ArrayList<>(asUser);
-    command.addAll(List.of("/bin/cat", "--", file.toString()));
+    command.addAll(List.of(program, "--", file.toString()));
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().clear();
     Process cat = builder.start();

@@ -7,6 +7,7 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.internal.ContainerEnvironment;
+import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.LogCursor;
 import dev.heddle.runtime.Halt;
 import java.io.IOException;
@@ -33,6 +34,7 @@ final class Launcher implements AutoCloseable {
 
   private final NodeFolders folders;
   private final Environment environment;
+  private final HadoopShell hadoopShell;
   private final Accounts accounts;
   private final Confinement confinement;
   private final NodeWatch watch;
@@ -60,6 +62,7 @@ final class Launcher implements AutoCloseable {
       Monitor monitor) {
     this.folders = folders;
     this.environment = environment;
+    hadoopShell = new HadoopShell(config, System.getenv());
     this.accounts = accounts;
     this.confinement = confinement;
     this.watch = watch;
@@ -160,7 +163,10 @@ final class Launcher implements AutoCloseable {
     if (launch.isOnGpuNode()) {
       variables.put(Gpus.VARIABLE, String.join(",", launch.gpus()));
     }
-    List<String> command = Environment.commandLine(launch.context(), variables);
+    List<String> command =
+        HadoopLaunch.is(launch.context())
+            ? hadoopShell.prepare(launch, variables, workingFolder, logFolder)
+            : Environment.commandLine(launch.context(), variables);
     requireProgram(command.get(0), variables.getOrDefault("PATH", ""), workingFolder);
 
     Cgroup cgroup = confinement.cgroup(id + "-" + launch.tag());

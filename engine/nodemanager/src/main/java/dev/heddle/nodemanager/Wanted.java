@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.LocalResource.Visibility;
+import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.JsonObject;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -68,6 +69,7 @@ record Wanted(LocalResource resource, Launch launch) {
         application(),
         user(),
         launch.context().secretFiles(),
-        owner == null ? List.of() : owner.prefix());
+        owner == null ? List.of() : owner.prefix(),
+        HadoopLaunch.is(launch.context()));
   }
 }

@@ -85,6 +85,9 @@ public final class SubmissionJson {
   }
 
   public static LaunchContext readLaunch(JsonObject json) {
+    if (HadoopLaunchJson.describes(json)) {
+      return HadoopLaunchJson.read(json);
+    }
     refuseAllBut(
         json,
         "commands",
@@ -122,7 +125,7 @@ public final class SubmissionJson {
     return JsonObject.of("entry", entries);
   }
 
-  private static List<JsonObject> entries(JsonObject json, String name) {
+  static List<JsonObject> entries(JsonObject json, String name) {
     JsonObject map = json.objectOrEmpty(name);
     refuseAllBut(map, "entry");
     return map.objects("entry");

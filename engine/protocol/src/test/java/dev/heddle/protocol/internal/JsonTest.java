@@ -162,7 +162,7 @@ class JsonTest {
       quoteCharacter = '`',
       textBlock =
           """
-      {"commands": {"command": "ls -l"}} | 'command' is not supported
+      {"commands": {"command": "ls -l", "argv": ["ls"]}} | 'argv' is not supported
       {"commands": {"argv": []}} | needs a command
       {"commands": {"argv": [null]}} | 'argv' must be a plain value
       {"commands": {"argv": ["a\\u0000"]}} | NUL
