@@ -401,6 +401,11 @@ public final class Scheduler {
     return sum;
   }
 
+  /** It looks at every ask. */
+  public Backlog backlog() {
+    return Backlog.of(state);
+  }
+
   public int nodeCount() {
     return state.nodeTable.size();
   }

@@ -163,6 +163,10 @@ final class ClusterService {
     return reports;
   }
 
+  ClusterCounts counts() {
+    return feed.read(ReadModel::counts);
+  }
+
   NodeReport node(NodeId id) {
     return feed.read(model -> model.nodes.report(id));
   }

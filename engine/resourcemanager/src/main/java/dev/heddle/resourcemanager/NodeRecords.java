@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
+import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
@@ -10,6 +11,7 @@ import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Resource;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -164,6 +166,34 @@ final class NodeRecords {
       }
     }
     return reports;
+  }
+
+  ClusterCounts counts(Map<ApplicationState, Long> applications) {
+    Map<NodeState, Long> byState = new EnumMap<>(NodeState.class);
+    long[] total = new long[types.count()];
+    long[] available = new long[types.count()];
+    long[] allocated = new long[types.count()];
+    long containers = 0;
+    for (Row row : byId.values()) {
+      NodeState state = state(row);
+      byState.merge(state, 1L, Long::sum);
+      containers += row.containers;
+      long[] capacity = types.amounts(row.capacity);
+      for (int type = 0; type < total.length; type++) {
+        // A node that takes no more containers offers only what it holds.
+        long offered = state == NodeState.RUNNING ? capacity[type] : row.used[type];
+        total[type] += offered;
+        available[type] += Math.max(0, offered - row.used[type]);
+        allocated[type] += row.used[type];
+      }
+    }
+    return new ClusterCounts(
+        applications,
+        byState,
+        types.resource(total),
+        types.resource(available),
+        types.resource(allocated),
+        containers);
   }
 
   /** Why no container at all can be granted, or empty if one can. */

@@ -10,8 +10,10 @@ import dev.heddle.protocol.HeddleException.Kind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -33,6 +35,7 @@ final class ReadModel {
   private final Deque<ApplicationRecord> ended = new ArrayDeque<>();
 
   private final Set<ApplicationRecord> endedWithHistory = new LinkedHashSet<>();
+  private final Map<ApplicationState, Long> forgotten = new EnumMap<>(ApplicationState.class);
   private long historyBytes;
 
   /** The address is where nodes must connect, or null if they are in this process. */
@@ -123,6 +126,12 @@ final class ReadModel {
     return record.report(nodes, cluster.types);
   }
 
+  ClusterCounts counts() {
+    Map<ApplicationState, Long> byState = new EnumMap<>(forgotten);
+    applications.values().forEach(record -> byState.merge(record.state(), 1L, Long::sum));
+    return nodes.counts(byState);
+  }
+
   /** In no order. */
   List<ApplicationReport> reports(Set<ApplicationState> states) {
     List<ApplicationReport> reports = new ArrayList<>();
@@ -158,6 +167,7 @@ final class ReadModel {
     if (ended.size() > settings.completedApplications()) {
       ApplicationRecord oldest = ended.remove();
       applications.remove(oldest.id().id());
+      forgotten.merge(oldest.state(), 1L, Long::sum);
       historyBytes -= oldest.containers.historyBytes();
       endedWithHistory.remove(oldest);
     }

@@ -4,12 +4,14 @@ import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ConfigException;
+import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.PlacementSettings;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.HttpService;
+import dev.heddle.runtime.Router;
 import dev.heddle.runtime.StartException;
 import dev.heddle.transport.Hub;
 import java.util.ArrayDeque;
@@ -97,8 +99,11 @@ public final class ResourceManager implements AutoCloseable {
         new SchedulingService(cluster, commands, agent, feed, groups, refresher);
     FileRoutes files = new FileRoutes(config, cluster, service);
     parts.push(files::close);
+    WebProxy proxy = new WebProxy(service);
+    parts.push(proxy::close);
+    Router routes = new RestRoutes(cluster, doors, service, scheduling).router();
     http.serve(
-        files.addTo(new RestRoutes(cluster, doors, service, scheduling).router()),
+        proxy.addTo(files.addTo(routes)).trustUserNames(config.get(HadoopSettings.ENABLED)),
         config.get(ClusterSettings.RM_HOSTNAME));
     // Once more, so that no call is taken while the parts behind it close.
     parts.push(http::close);

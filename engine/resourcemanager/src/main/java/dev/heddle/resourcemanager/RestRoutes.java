@@ -1,9 +1,13 @@
 package dev.heddle.resourcemanager;
 
-import dev.heddle.config.Printable;
+import static dev.heddle.runtime.Router.Access.USERS;
+
 import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
@@ -17,16 +21,24 @@ import dev.heddle.runtime.Call;
 import dev.heddle.runtime.Reply;
 import dev.heddle.runtime.Router;
 import dev.heddle.runtime.Router.Access;
-import java.util.EnumSet;
-import java.util.Locale;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** YARN's {@code /ws/v1/cluster} routes. */
 final class RestRoutes {
   private static final String ROOT = "/ws/v1/cluster";
   private static final String APP = ROOT + "/apps/{app}";
+
+  /** The release whose protocols and routes are spoken. */
+  private static final String HADOOP_VERSION = "3.4.2";
+
+  /** Hadoop's name for a caller who gives none. */
+  private static final String ANONYMOUS = "dr.who";
 
   private final Cluster cluster;
   private final Doors doors;
@@ -43,20 +55,23 @@ final class RestRoutes {
   Router router() {
     return new SchedulingRoutes(cluster.types, service, scheduling)
         .addTo(new Router())
-        .get(ROOT, call -> info())
-        .get(ROOT + "/info", call -> info())
-        .get(ROOT + "/apps", this::applications)
-        .post(ROOT + "/apps/new-application", call -> newApplication())
-        .addAsync("POST", ROOT + "/apps", Access.OPERATOR, this::submit)
-        .addAsync("GET", APP, Access.OPERATOR, this::application)
-        .get(APP + "/state", call -> state(service.application(id(call)).state()))
-        .addAsync("PUT", APP + "/state", Access.OPERATOR, this::kill)
+        .add("GET", ROOT, USERS, call -> info())
+        .add("GET", ROOT + "/info", USERS, call -> info())
+        .addAsync("GET", ROOT + "/metrics", USERS, this::metrics)
+        .add("GET", ROOT + "/appstatistics", USERS, this::statistics)
+        .add("GET", ROOT + "/apps", USERS, this::applications)
+        .add("POST", ROOT + "/apps/new-application", USERS, call -> newApplication())
+        .addAsync("POST", ROOT + "/apps", USERS, this::submit)
+        .addAsync("GET", APP, USERS, this::application)
+        .add("GET", APP + "/state", USERS, call -> state(service.application(id(call)).state()))
+        .addAsync("PUT", APP + "/state", USERS, this::kill)
         .addAsync("GET", APP + "/changes", Access.ATTEMPTS, this::changes)
         .get(APP + "/credential", this::credential)
-        .get(APP + "/appattempts", this::attempts)
-        .get(APP + "/appattempts/{attempt}/containers", this::containers)
-        .get(ROOT + "/nodes", this::nodes)
-        .get(ROOT + "/nodes/{node}", this::node);
+        .add("GET", APP + "/appattempts", USERS, this::attempts)
+        .add("GET", APP + "/appattempts/{attempt}/containers", USERS, this::containers)
+        .add("GET", APP + "/appattempts/{attempt}/containers/{container}", USERS, this::container)
+        .add("GET", ROOT + "/nodes", USERS, this::nodes)
+        .add("GET", ROOT + "/nodes/{node}", USERS, this::node);
   }
 
   private Reply info() {
@@ -67,13 +82,51 @@ final class RestRoutes {
                 .put("startedOn", cluster.timestamp)
                 .put("state", "STARTED")
                 .put("haState", "ACTIVE")
+                .put("hadoopVersion", HADOOP_VERSION)
+                .put("resourceManagerVersion", HADOOP_VERSION)
                 .put("resourceTrackerAddress", doors.advertisedToNodes())
                 .put("relayAddress", doors.advertisedRelay())));
   }
 
   private Reply applications(Call call) {
-    var reports = service.applications(states(call, ApplicationState.class));
-    return Reply.json(ReportJson.writeApplications(reports, System.currentTimeMillis()));
+    Predicate<ApplicationReport> filter = Filters.applications(call);
+    long limit = Filters.limit(call);
+    List<ApplicationReport> reports =
+        service.applications(Filters.states(call, ApplicationState.class)).stream()
+            .filter(filter)
+            .toList();
+    List<ApplicationReport> newest =
+        reports.subList((int) Math.max(0, reports.size() - limit), reports.size());
+    return Reply.json(ReportJson.writeApplications(newest, System.currentTimeMillis()));
+  }
+
+  private CompletionStage<Reply> metrics(Call call) {
+    return scheduling
+        .backlog()
+        .thenApplyAsync(
+            backlog -> Reply.json(MetricsJson.write(service.counts(), backlog)), call.executor());
+  }
+
+  private Reply statistics(Call call) {
+    Set<ApplicationState> states = Filters.states(call, ApplicationState.class);
+    Set<String> types = Filters.words(call, "applicationTypes");
+    if (types.size() > 1) {
+      throw new IllegalArgumentException("the parameter 'applicationTypes' takes one type here");
+    }
+    String type = types.stream().findFirst().orElse("*");
+    Map<ApplicationState, Long> counts =
+        service.applications(states).stream()
+            .filter(app -> types.isEmpty() || app.applicationType().equalsIgnoreCase(type))
+            .collect(Collectors.groupingBy(ApplicationReport::state, Collectors.counting()));
+    List<JsonObject> items =
+        states.stream()
+            .map(
+                state ->
+                    JsonObject.of("state", state)
+                        .put("type", type)
+                        .put("count", counts.getOrDefault(state, 0L)))
+            .toList();
+    return Reply.json(JsonObject.of("appStatInfo", JsonObject.of("statItem", items)));
   }
 
   private Reply newApplication() {
@@ -81,16 +134,18 @@ final class RestRoutes {
   }
 
   private CompletionStage<Reply> submit(Call call) {
-
+    String host = call.header("Host");
+    String apps = (host.isEmpty() ? "" : "http://" + host) + ROOT + "/apps/";
     return service
         .submit(call.body(SubmissionJson::readSubmission), user(call))
-        .thenApply(id -> Reply.empty(202).withHeader("Location", ROOT + "/apps/" + id));
+        .thenApply(id -> Reply.empty(202).withHeader("Location", apps + id));
   }
 
   private CompletionStage<Reply> application(Call call) {
     String last = call.query("lastState", "");
     ApplicationId id = id(call);
-    ApplicationState lastState = last.isEmpty() ? null : constant(ApplicationState.class, last);
+    ApplicationState lastState =
+        last.isEmpty() ? null : Filters.constant(ApplicationState.class, last);
     long lastAttempt = call.query("lastAttempt", 0);
     long wait = call.query("waitMs", 0);
     return (wait == 0 ? scheduling.renewReason(id) : CompletableFuture.completedFuture(false))
@@ -150,19 +205,33 @@ final class RestRoutes {
     return Reply.json(ReportJson.writeAttempts(service.attempts(id(call))));
   }
 
-  private Reply containers(Call call) {
+  private static AttemptId attempt(Call call) {
     AttemptId attempt = AttemptId.parse(call.path("attempt"));
     if (!attempt.applicationId().equals(id(call))) {
       throw new IllegalArgumentException(attempt + " is not an attempt of " + id(call));
     }
-    ContainerRecords.Listing listing = service.containers(attempt);
+    return attempt;
+  }
+
+  private Reply container(Call call) {
+    ContainerId id = ContainerId.parse(call.path("container"));
+    ContainerReport report =
+        service.containers(attempt(call)).containers().stream()
+            .filter(each -> each.id().equals(id))
+            .findAny()
+            .orElseThrow(() -> new HeddleException(Kind.NOT_FOUND, id + " is not found"));
+    return Reply.json(ReportJson.write(report, System.currentTimeMillis()));
+  }
+
+  private Reply containers(Call call) {
+    ContainerRecords.Listing listing = service.containers(attempt(call));
     return Reply.json(
         ReportJson.writeContainers(listing.containers(), System.currentTimeMillis())
             .put("forgottenContainers", listing.forgotten()));
   }
 
   private Reply nodes(Call call) {
-    return Reply.json(ReportJson.writeNodes(service.nodes(states(call, NodeState.class))));
+    return Reply.json(ReportJson.writeNodes(service.nodes(Filters.states(call, NodeState.class))));
   }
 
   private Reply node(Call call) {
@@ -175,30 +244,10 @@ final class RestRoutes {
   }
 
   static String user(Call call) {
-    return call.query("user.name", Steering.OPERATOR);
+    return call.query("user.name", call.isUnproven() ? ANONYMOUS : Steering.OPERATOR);
   }
 
   static ApplicationId id(Call call) {
     return ApplicationId.parse(call.path("app"));
-  }
-
-  /** From {@code states}, or YARN's older {@code state}. With neither, all of them. */
-  private static <E extends Enum<E>> Set<E> states(Call call, Class<E> type) {
-    Set<E> states = EnumSet.noneOf(type);
-    for (String name : (call.query("states", "") + "," + call.query("state", "")).split(",", -1)) {
-      if (!name.isBlank()) {
-        states.add(constant(type, name));
-      }
-    }
-    return states.isEmpty() ? EnumSet.allOf(type) : states;
-  }
-
-  private static <E extends Enum<E>> E constant(Class<E> type, String name) {
-    try {
-      return Enum.valueOf(type, name.strip().toUpperCase(Locale.ROOT));
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          Printable.quote(name) + " is not a state; use one of " + EnumSet.allOf(type), e);
-    }
   }
 }

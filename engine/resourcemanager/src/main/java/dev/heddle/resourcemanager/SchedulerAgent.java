@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeLabel;
+import dev.heddle.core.Backlog;
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.QueueStatus;
 import dev.heddle.core.RefusedException;
@@ -119,6 +120,11 @@ final class SchedulerAgent implements AgentThread.Agent {
   Steering.Queues queues() {
     List<QueueStatus> statuses = scheduler.queueStatuses();
     return new Steering.Queues(policyName, policyFailure, statuses);
+  }
+
+  /** Inside a command. */
+  Backlog backlog() {
+    return scheduler.backlog();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.heddle.resourcemanager;
 
+import static dev.heddle.runtime.Router.Access.USERS;
+
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
@@ -28,21 +30,21 @@ final class SchedulingRoutes {
 
   Router addTo(Router router) {
     return router
-        .addAsync("GET", APP + "/why", Router.Access.OPERATOR, this::why)
-        .get(
-            APP + "/queue",
-            call -> field("queue", reports.application(RestRoutes.id(call)).queue()))
-        .addAsync("PUT", APP + "/queue", Router.Access.OPERATOR, this::move)
-        .get(
-            APP + "/priority",
-            call -> field("priority", reports.application(RestRoutes.id(call)).priority()))
-        .addAsync("PUT", APP + "/priority", Router.Access.OPERATOR, this::prioritise)
-        .addAsync("PUT", ROOT + "/nodes/{node}/state", Router.Access.OPERATOR, this::drain)
-        .addAsync(
+        .addAsync("GET", APP + "/why", USERS, this::why)
+        .add(
             "GET",
-            ROOT + "/scheduler",
-            Router.Access.OPERATOR,
-            call -> queues(call, QueueJson::tree))
+            APP + "/queue",
+            USERS,
+            call -> field("queue", reports.application(RestRoutes.id(call)).queue()))
+        .addAsync("PUT", APP + "/queue", USERS, this::move)
+        .add(
+            "GET",
+            APP + "/priority",
+            USERS,
+            call -> field("priority", reports.application(RestRoutes.id(call)).priority()))
+        .addAsync("PUT", APP + "/priority", USERS, this::prioritise)
+        .addAsync("PUT", ROOT + "/nodes/{node}/state", Router.Access.OPERATOR, this::drain)
+        .addAsync("GET", ROOT + "/scheduler", USERS, call -> queues(call, QueueJson::tree))
         .addAsync(
             "GET", ROOT + "/queues", Router.Access.OPERATOR, call -> queues(call, QueueJson::list))
         .addAsync("POST", ROOT + "/queues/refresh", Router.Access.OPERATOR, call -> refresh());

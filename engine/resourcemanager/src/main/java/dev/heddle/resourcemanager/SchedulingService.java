@@ -1,5 +1,6 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.core.Backlog;
 import dev.heddle.core.Explanation;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationState;
@@ -85,6 +86,10 @@ final class SchedulingService {
 
   CompletableFuture<Steering.Queues> queues() {
     return ask(agent::queues);
+  }
+
+  CompletableFuture<Backlog> backlog() {
+    return ask(agent::backlog);
   }
 
   CompletableFuture<Refresher.Result> refresh() {

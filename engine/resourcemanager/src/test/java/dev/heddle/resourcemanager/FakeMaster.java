@@ -41,6 +41,7 @@ final class FakeMaster implements AutoCloseable {
   int nextId;
   volatile long lastSeen;
   float progress;
+  String trackingUrl = "http://master-host/ui";
 
   FakeMaster(InetSocketAddress relay, Credential credential) {
     this.credential = credential;
@@ -64,7 +65,7 @@ final class FakeMaster implements AutoCloseable {
 
   void sendRegister() {
     RegisterMasterEncoder message = new RegisterMasterEncoder().wrap(FakeNode.buffer(), 0);
-    send(message.rpcPort(4711).host("master-host").trackingUrl("http://master-host/ui"));
+    send(message.rpcPort(4711).host("master-host").trackingUrl(trackingUrl));
   }
 
   FakeMaster register() {

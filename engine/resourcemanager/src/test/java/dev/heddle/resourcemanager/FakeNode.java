@@ -145,9 +145,13 @@ final class FakeNode implements AgentThread.Agent, AutoCloseable {
 
   /** Connects and registers the next master that is launched here, through this node's relay. */
   FakeMaster runMaster() {
+    return nextLaunchedMaster().register();
+  }
+
+  FakeMaster nextLaunchedMaster() {
     Launch launch = nextLaunch();
     started(launch.id());
-    return cluster.connectMaster(relay, launch.credential()).register();
+    return cluster.connectMaster(relay, launch.credential());
   }
 
   void closeHttp() {

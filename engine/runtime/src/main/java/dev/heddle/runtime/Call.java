@@ -9,24 +9,28 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Fields;
 import org.jspecify.annotations.Nullable;
 
 /** An authenticated HTTP request, with its body read. */
 public final class Call {
+  private final Request request;
   private final Map<String, String> pathValues;
   private final Fields query;
   private final byte[] body;
   private final @Nullable AttemptId attempt;
-  private final Executor executor;
+  private final boolean unproven;
 
   Call(
+      Request request,
       Map<String, String> pathValues,
       Fields query,
       byte[] body,
       @Nullable AttemptId attempt,
-      Executor executor) {
-    this.executor = executor;
+      boolean unproven) {
+    this.request = request;
+    this.unproven = unproven;
     this.pathValues = pathValues;
     this.query = query;
     this.body = body;
@@ -51,6 +55,21 @@ public final class Call {
     }
   }
 
+  /** The query as it came, still escaped; empty if there is none. */
+  public String queryText() {
+    return Objects.toString(request.getHttpURI().getQuery(), "");
+  }
+
+  /** A header's first value, or empty. */
+  public String header(String name) {
+    return Objects.toString(request.getHeaders().get(name), "");
+  }
+
+  /** Whether it came without a credential, and was let in because user names are trusted. */
+  public boolean isUnproven() {
+    return unproven;
+  }
+
   /** The JSON body, as read by {@code reader}. */
   public <T> T body(Function<JsonObject, T> reader) {
     return reader.apply(Json.parse(body));
@@ -68,7 +87,7 @@ public final class Call {
 
   /** The server's threads, on which to build a late reply so that an agent's thread does not. */
   public Executor executor() {
-    return executor;
+    return request.getContext();
   }
 
   /** Throws unless the caller is the operator or that attempt. */

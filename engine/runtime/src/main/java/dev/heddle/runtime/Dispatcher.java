@@ -23,7 +23,6 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.Fields;
-import org.eclipse.jetty.util.URIUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,10 +32,12 @@ final class Dispatcher extends Handler.Abstract {
 
   private final List<Route> routes;
   private final Gatekeeper gatekeeper;
+  private final boolean trustsUserNames;
 
   Dispatcher(Router router, Gatekeeper gatekeeper) {
     this.routes = router.routes();
     this.gatekeeper = gatekeeper;
+    this.trustsUserNames = router.trustsUserNames();
   }
 
   @Override
@@ -75,12 +76,13 @@ final class Dispatcher extends Handler.Abstract {
   }
 
   private CompletionStage<Reply> dispatch(Request request) {
-    AttemptId attempt = gatekeeper.admit(request);
+    boolean unproven = trustsUserNames && gatekeeper.admitUnproven(request);
+    AttemptId attempt = unproven ? null : gatekeeper.admit(request);
     String path = String.valueOf(request.getHttpURI().getCanonicalPath());
-    List<String> segments = Router.segments(path).stream().map(URIUtil::decodePath).toList();
+    List<String> segments = Router.segments(path);
     Set<String> allowed = new TreeSet<>();
     for (Route route : routes) {
-      Map<String, String> values = route.match(segments);
+      Map<String, String> values = route.match(segments, path.endsWith("/"));
       if (values == null) {
         continue;
       }
@@ -92,13 +94,14 @@ final class Dispatcher extends Handler.Abstract {
         throw new HeddleException(
             Kind.FORBIDDEN, "an attempt's credential does not open this route");
       }
+      if (unproven && route.access() != Access.USERS) {
+        throw Gatekeeper.credentialNeeded();
+      }
       Fields query = Request.extractQueryParameters(request);
       return BodyReader.read(request)
           .thenCompose(
               body ->
-                  route
-                      .handler()
-                      .apply(new Call(values, query, body, attempt, request.getContext())));
+                  route.handler().apply(new Call(request, values, query, body, attempt, unproven)));
     }
     if (allowed.isEmpty()) {
       throw new HeddleException(Kind.NOT_FOUND, "there is no route " + Printable.quote(path));
@@ -132,6 +135,8 @@ final class Dispatcher extends Handler.Abstract {
     response.setStatus(reply.status);
     response.getHeaders().put("X-Content-Type-Options", "nosniff");
     response.getHeaders().put("Cache-Control", "no-store");
+    // So that a proxied page cannot open an answer in a window, and act as this origin from there.
+    response.getHeaders().put("Content-Security-Policy", "sandbox");
     reply.headers.forEach(response.getHeaders()::put);
     response.write(true, ByteBuffer.wrap(reply.body), callback);
   }

@@ -22,11 +22,29 @@ final class Gatekeeper {
       Pattern.compile("localhost|127(\\.[0-9]{1,3}){3}|(0:){7}1|::1");
 
   private final ClusterKeys keys;
+  private final boolean onLoopback;
   private final Set<String> ownNames = new HashSet<>();
 
-  Gatekeeper(ClusterKeys keys, List<String> ownNames) {
+  Gatekeeper(ClusterKeys keys, List<String> ownNames, boolean onLoopback) {
+    this.onLoopback = onLoopback;
     this.keys = keys;
     ownNames.forEach(name -> this.ownNames.add(name.toLowerCase(Locale.ROOT)));
+  }
+
+  static HeddleException credentialNeeded() {
+    return unauthorized(
+        "this call needs a bearer credential; point "
+            + ClusterSettings.SECRET_FILE.key()
+            + " at the cluster's secret");
+  }
+
+  /** Whether the call lacks a credential that the cluster would otherwise need. */
+  boolean admitUnproven(Request request) {
+    boolean unproven = keys.hasSecret() && !request.getHeaders().contains(HttpHeader.AUTHORIZATION);
+    if (unproven) {
+      refuseWebPages(request);
+    }
+    return unproven;
   }
 
   /** Returns the calling attempt, or null for the operator; throws for anyone else. */
@@ -39,10 +57,7 @@ final class Gatekeeper {
       }
     }
     if (header == null || !header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-      throw unauthorized(
-          "this call needs a bearer credential; point "
-              + ClusterSettings.SECRET_FILE.key()
-              + " at the cluster's secret");
+      throw credentialNeeded();
     }
     Credential credential;
     try {
@@ -68,10 +83,10 @@ final class Gatekeeper {
   private void refuseWebPages(Request request) {
     String host =
         Request.getServerName(request).toLowerCase(Locale.ROOT).replace("[", "").replace("]", "");
-    if (!ownNames.contains(host) && !LOOPBACK.matcher(host).matches()) {
+    if (onLoopback && !ownNames.contains(host) && !LOOPBACK.matcher(host).matches()) {
       throw new HeddleException(
           Kind.FORBIDDEN,
-          "without a cluster secret, the Host header must name this machine's loopback");
+          "without a credential, the Host header must name this machine's loopback");
     }
     String origin = request.getHeaders().get(HttpHeader.ORIGIN);
     if (origin != null

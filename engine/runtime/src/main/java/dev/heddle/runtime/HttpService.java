@@ -96,7 +96,9 @@ public final class HttpService implements AutoCloseable {
   public void serve(Router router, String... otherNames) {
     List<String> names = new ArrayList<>(List.of(otherNames));
     names.add(address.host());
-    server.setHandler(new Dispatcher(router, new Gatekeeper(keys, names)));
+    boolean onLoopback =
+        new InetSocketAddress(connector.getHost(), 0).getAddress().isLoopbackAddress();
+    server.setHandler(new Dispatcher(router, new Gatekeeper(keys, names, onLoopback)));
     server.setErrorHandler(Dispatcher::handleJettyError);
     try {
       server.start();

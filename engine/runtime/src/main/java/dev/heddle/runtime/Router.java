@@ -8,10 +8,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A daemon's routes, tried in the order added. In a path, {@code {name}} matches one segment.
+ * A daemon's routes, tried in the order added. In a path, {@code {name}} matches one segment, and a
+ * last {@code {*}} all that remain, still escaped.
  *
  * <p>A handler refuses a call by throwing a {@link HeddleException}, or an {@link
  * IllegalArgumentException} for 400; anything else is logged and answered with 500. Handlers share
@@ -23,7 +25,9 @@ public final class Router {
     /** The holder of the cluster's credential, or anyone local if there is no secret. */
     OPERATOR,
     /** Also any attempt, so the handler must use {@link Call#requireAccessTo}. */
-    ATTEMPTS
+    ATTEMPTS,
+    /** The operator, and anyone at all if the router {@link Router#trustUserNames trusts names}. */
+    USERS
   }
 
   record Route(
@@ -32,24 +36,44 @@ public final class Router {
       Access access,
       Function<Call, CompletionStage<Reply>> handler) {
     /** The values of the path's names, or null if it is not this route's. */
-    @Nullable Map<String, String> match(List<String> path) {
-      if (path.size() != segments.size()) {
+    @Nullable Map<String, String> match(List<String> path, boolean endsInSlash) {
+      boolean open = !segments.isEmpty() && segments.get(segments.size() - 1).equals("{*}");
+      int fixed = segments.size() - (open ? 1 : 0);
+      if (open ? path.size() < fixed : path.size() != fixed) {
         return null;
       }
       Map<String, String> values = new HashMap<>();
-      for (int i = 0; i < path.size(); i++) {
+      for (int i = 0; i < fixed; i++) {
         String segment = segments.get(i);
+        String given = URIUtil.decodePath(path.get(i));
         if (segment.startsWith("{")) {
-          values.put(segment.substring(1, segment.length() - 1), path.get(i));
-        } else if (!segment.equals(path.get(i))) {
+          values.put(segment.substring(1, segment.length() - 1), given);
+        } else if (!segment.equals(given)) {
           return null;
         }
+      }
+      if (open) {
+        String rest = String.join("/", path.subList(fixed, path.size()));
+        values.put(
+            "*",
+            URIUtil.encodePath(URIUtil.decodePath(rest))
+                + (endsInSlash && !rest.isEmpty() ? "/" : ""));
       }
       return values;
     }
   }
 
   private final List<Route> routes = new ArrayList<>();
+  private boolean trustsUserNames;
+
+  /**
+   * Opens the {@link Access#USERS} routes to calls without a credential, as Hadoop's simple mode
+   * does.
+   */
+  public Router trustUserNames(boolean trust) {
+    trustsUserNames = trust;
+    return this;
+  }
 
   /** A route for the operator that answers at once. */
   public Router get(String path, Function<Call, Reply> handler) {
@@ -71,6 +95,10 @@ public final class Router {
       String method, String path, Access access, Function<Call, CompletionStage<Reply>> handler) {
     routes.add(new Route(method, segments(path), access, handler));
     return this;
+  }
+
+  boolean trustsUserNames() {
+    return trustsUserNames;
   }
 
   List<Route> routes() {
