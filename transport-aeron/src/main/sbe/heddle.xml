@@ -8,10 +8,9 @@
   one that is longer.
 -->
 <sbe:messageSchema xmlns:sbe="http://fixprotocol.io/2016/sbe" package="dev.heddle.transport.wire"
-    id="18500" version="1" byteOrder="littleEndian"
+    id="18500" version="0" byteOrder="littleEndian"
     description="Internal: the generated codecs of Heddle's messages.">
   <types>
-    <type name="OptionalPort" primitiveType="uint16" presence="optional" nullValue="0"/>
     <composite name="messageHeader">
       <type name="blockLength" primitiveType="uint16"/>
       <type name="templateId" primitiveType="uint16"/>
@@ -73,7 +72,6 @@
   <sbe:message name="RegisterNode" id="100">
     <field name="httpPort" id="1" type="uint16"/>
     <field name="clockMillis" id="2" type="int64" description="The node's wall clock."/>
-    <field name="hadoopPort" id="7" type="OptionalPort" sinceVersion="1" description="Where it serves Hadoop's RPC."/>
     <group name="resources" id="3">
       <field name="amount" id="1" type="int64"/>
       <data name="name" id="2" type="Name"/>

@@ -108,7 +108,7 @@ final class Vocabulary {
 
   private static Vocabulary fromNode() {
     Vocabulary v = new Vocabulary();
-    v.add(RegisterNodeDecoder.TEMPLATE_ID, RegisterNodeDecoder.hadoopPortEncodingOffset())
+    v.add(RegisterNodeDecoder.TEMPLATE_ID, RegisterNodeDecoder.BLOCK_LENGTH)
         .withGroups(
             new Shape(Long.BYTES).withData(NAME),
             new Shape(ContainersDecoder.sbeBlockLength())

@@ -2,9 +2,9 @@ package dev.heddle.cli;
 
 import dev.heddle.config.Address;
 import dev.heddle.config.Config;
+import dev.heddle.config.HadoopJars;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.Setting;
-import dev.heddle.runtime.HadoopJars;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -47,8 +47,7 @@ final class DevSettings {
           ClusterSettings.RM_HOSTNAME,
           NodeSettings.HOSTNAME,
           NodeSettings.HTTP_ADDRESS,
-          NodeSettings.RELAY_ADDRESS,
-          HadoopSettings.NODE_ADDRESS);
+          NodeSettings.RELAY_ADDRESS);
 
   /** A node on this machine that is silent for so long is not being restarted. */
   private static final long NODE_EXPIRY_MILLIS = 20_000;
@@ -72,9 +71,7 @@ final class DevSettings {
     Config given = Config.load(base, overrides);
     Set<Integer> taken = new HashSet<>(dev.nodePorts());
     Map<String, String> own = new LinkedHashMap<>();
-    NOT_SETTABLE.stream()
-        .filter(setting -> !setting.equals(HadoopSettings.NODE_ADDRESS) || given.isSet(setting))
-        .forEach(setting -> own.put(setting.key(), ""));
+    NOT_SETTABLE.forEach(setting -> own.put(setting.key(), ""));
     own.put(ClusterSettings.RM_HOSTNAME.key(), LOOPBACK);
     own.put(NodeSettings.HOSTNAME.key(), LOOPBACK);
     List<Setting<Address>> addresses = new ArrayList<>(MANAGER_ADDRESSES);

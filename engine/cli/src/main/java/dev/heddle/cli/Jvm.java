@@ -1,6 +1,6 @@
 package dev.heddle.cli;
 
-import dev.heddle.runtime.HadoopJars;
+import dev.heddle.config.HadoopJars;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

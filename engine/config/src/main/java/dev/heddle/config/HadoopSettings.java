@@ -1,5 +1,8 @@
 package dev.heddle.config;
 
+import java.nio.file.Path;
+import java.util.Optional;
+
 /** The gateway that serves Hadoop's own clients. The rest count only while it is switched on. */
 public final class HadoopSettings {
   static final SettingGroup GROUP = new SettingGroup("Hadoop's clients");
@@ -32,12 +35,33 @@ public final class HadoopSettings {
           "${yarn.resourcemanager.hostname}:8033",
           "Where `yarn rmadmin` reaches the ResourceManager.");
 
-  public static final Setting<Address> NODE_ADDRESS =
+  public static final Setting<String> ADMINISTRATORS =
       GROUP.declare(
-          "yarn.nodemanager.address",
-          ValueType.address(0),
-          "${yarn.nodemanager.hostname}:0",
-          "Where Hadoop's ApplicationMasters start and stop this node's containers.");
+          "yarn.admin.acl",
+          ValueType.text(),
+          "*",
+          "Who may use `yarn rmadmin`, besides the ResourceManager's own user: users, a space, then groups.");
+
+  public static final Setting<Optional<Path>> INCLUDED_HOSTS =
+      GROUP.declare(
+          "yarn.resourcemanager.nodes.include-path",
+          ValueType.path().optional(),
+          "",
+          "A file of the only hosts that get containers, read at start and by `yarn rmadmin -refreshNodes`.");
+
+  public static final Setting<Optional<Path>> EXCLUDED_HOSTS =
+      GROUP.declare(
+          "yarn.resourcemanager.nodes.exclude-path",
+          ValueType.path().optional(),
+          "",
+          "A file of hosts that get no containers, read likewise.");
+
+  public static final Setting<Integer> DECOMMISSION_SECONDS =
+      GROUP.declare(
+          "yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs",
+          ValueType.integer(-1),
+          "3600",
+          "How long containers may run on after `-refreshNodes -g` has excluded their host; -1 for no limit.");
 
   public static final Setting<String> REMOTE_LOG_DIR =
       GROUP.declare(

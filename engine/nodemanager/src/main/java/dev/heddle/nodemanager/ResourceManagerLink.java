@@ -68,7 +68,6 @@ final class ResourceManagerLink {
   private final Queue<Report> recentEnds = new ArrayDeque<>();
   private int recentBytes;
   private long clockOffset;
-  private int hadoopPort;
 
   ResourceManagerLink(Outbox outbox, NodeId node, String policing, String label, Clock clock) {
     this.outbox = outbox;
@@ -76,11 +75,6 @@ final class ResourceManagerLink {
     this.policing = policing;
     this.label = label;
     this.clock = clock;
-  }
-
-  /** Where the node serves Hadoop's RPC. Call this before the agent starts. */
-  void hadoopPort(int port) {
-    hadoopPort = port;
   }
 
   /** Notes the ResourceManager's time, and returns how far this node's clock is ahead of it. */
@@ -149,7 +143,6 @@ final class ResourceManagerLink {
         new RegisterNodeEncoder()
             .wrap(scratch, 0)
             .httpPort(node.port())
-            .hadoopPort(hadoopPort)
             .clockMillis(clock.millis());
     RegisterNodeEncoder.ResourcesEncoder resources =
         message.resourcesCount(2 + capacity.extras().size());

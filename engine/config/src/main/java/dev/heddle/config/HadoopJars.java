@@ -1,8 +1,5 @@
-package dev.heddle.runtime;
+package dev.heddle.config;
 
-import dev.heddle.config.Config;
-import dev.heddle.config.HadoopSettings;
-import dev.heddle.config.Printable;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.net.URL;
@@ -34,15 +31,16 @@ public final class HadoopJars {
 
   /** The gateway's provider of a daemon's interface, unless the settings leave it off. */
   public static <T> Optional<T> load(Config config, Class<T> service) {
-    if (!config.get(HadoopSettings.ENABLED)) {
-      return Optional.empty();
-    }
+    return config.get(HadoopSettings.ENABLED) ? Optional.of(load(service)) : Optional.empty();
+  }
+
+  /** The gateway's provider of a service, or a {@link ConfigException} that says why not. */
+  public static <T> T load(Class<T> service) {
     requireSuitableJdk();
-    return Optional.of(
-        ServiceLoader.load(service, service.getClassLoader())
-            .findFirst()
-            .or(() -> ServiceLoader.load(service, loader()).findFirst())
-            .orElseThrow(() -> missing("it has no " + service.getSimpleName())));
+    return ServiceLoader.load(service, service.getClassLoader())
+        .findFirst()
+        .or(() -> ServiceLoader.load(service, loader()).findFirst())
+        .orElseThrow(() -> missing("it has no " + service.getSimpleName()));
   }
 
   /** Does work in which Hadoop may look for classes. Threads that it starts can do so too. */
@@ -60,8 +58,8 @@ public final class HadoopJars {
   public static void requireSuitableJdk() {
     int jdk = Runtime.version().feature();
     if (jdk > NEWEST_JDK) {
-      throw new StartException(
-          "serving Hadoop's clients needs JDK 17 to %d, since Hadoop 3.4's classes fail on JDK %d;"
+      throw new ConfigException(
+          "the Hadoop gateway needs JDK 17 to %d, since Hadoop 3.4's classes fail on JDK %d;"
                   .formatted(NEWEST_JDK, jdk)
               + " point JAVA_HOME at one");
     }
@@ -97,8 +95,8 @@ public final class HadoopJars {
     }
   }
 
-  private static StartException missing(String reason) {
-    return new StartException(
+  private static ConfigException missing(String reason) {
+    return new ConfigException(
         "cannot load the Hadoop gateway from %s: %s; ./heddle builds it when given -D %s=true"
             .formatted(folder(), reason, HadoopSettings.ENABLED.key()));
   }
