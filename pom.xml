@@ -17,6 +17,7 @@
   <modules>
     <module>spi</module>
     <module>transport-aeron</module>
+    <module>plugins-sort</module>
     <module>engine/core</module>
     <module>engine/policies</module>
     <module>engine/config</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.heddle</groupId>
         <artifactId>heddle-transport-aeron</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-sort</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

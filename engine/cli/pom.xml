@@ -17,6 +17,10 @@
     </dependency>
     <dependency>
       <groupId>dev.heddle</groupId>
+      <artifactId>heddle-sort</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
       <artifactId>heddle-simulator</artifactId>
     </dependency>
     <dependency>

@@ -30,7 +30,15 @@ class LauncherIT extends SandboxTestBase {
     List<Path> sources = new ArrayList<>();
     for (String top :
         List.of(
-            "heddle", "pom.xml", ".mvn", "spi", "transport-aeron", "engine", "examples", "bench")) {
+            "heddle",
+            "pom.xml",
+            ".mvn",
+            "spi",
+            "transport-aeron",
+            "plugins-sort",
+            "engine",
+            "examples",
+            "bench")) {
       try (Stream<Path> files = Files.walk(Sandbox.ROOT.resolve(top))) {
         files
             .map(Sandbox.ROOT::relativize)
