@@ -3,11 +3,19 @@ package dev.heddle.config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
@@ -23,14 +31,29 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
   /** The launcher sets this system property to the installation's folder. */
   private static final String HOME = "heddle.home";
 
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  /** A loader that fails to list its providers may fail in the same way for ever. */
+  private static final int MOST_FAULTS_IN_A_FOLDER = 10;
+
+  /** What is looked for, and how each is tried out. */
+  private record Search<T>(Class<T> kind, Duration patience, Consumer<T> trial) {}
+
   public static <T> Plugins<T> find(Class<T> kind, Config config) {
+    return find(kind, config, PATIENCE, plugin -> {});
+  }
+
+  /** Leaves out a plugin whose constructor and trial together throw, or outlast the patience. */
+  public static <T> Plugins<T> find(
+      Class<T> kind, Config config, Duration patience, Consumer<T> trial) {
+    Search<T> search = new Search<>(kind, patience, trial);
     Plugins<T> plugins = new Plugins<>(new ArrayList<>(), new ArrayList<>());
-    plugins.add(kind, Plugins.class.getClassLoader(), "the class path");
+    plugins.add(search, Plugins.class.getClassLoader(), "the class path");
     Optional<Path> root = root(config);
     if (root.isPresent()) {
       try {
         for (Path entry : list(root.get())) {
-          plugins.addFolder(kind, entry);
+          plugins.addFolder(search, entry);
         }
       } catch (IOException e) {
         throw new ConfigException("cannot read " + root.get() + ": " + Printable.reason(e), e);
@@ -58,7 +81,7 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
                 .filter(Files::isDirectory));
   }
 
-  private void addFolder(Class<T> kind, Path folder) {
+  private void addFolder(Search<T> search, Path folder) {
     if (!Files.isDirectory(folder)) {
       if (isJar(folder)) {
         problems.add(folder + " is not loaded: put each plugin's jars in a folder of their own");
@@ -74,7 +97,7 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
         new JarFile(jar.toFile()).close();
       }
       add(
-          kind,
+          search,
           new PluginClassLoader(String.valueOf(folder.getFileName()), jars),
           folder.toString());
     } catch (IOException e) {
@@ -82,14 +105,54 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
     }
   }
 
-  private void add(Class<T> kind, ClassLoader loader, String source) {
-    try {
-      for (T plugin : ServiceLoader.load(kind, loader)) {
-        found.add(new Found<>(plugin, source));
+  private void add(Search<T> search, ClassLoader loader, String source) {
+    Iterator<ServiceLoader.Provider<T>> providers =
+        ServiceLoader.load(search.kind(), loader).stream().iterator();
+    for (int faults = 0; faults < MOST_FAULTS_IN_A_FOLDER; faults++) {
+      try {
+        while (providers.hasNext()) {
+          create(search, providers.next(), source);
+        }
+        return;
+      } catch (ServiceConfigurationError | LinkageError e) {
+        noteFault(source, e);
       }
-    } catch (ServiceConfigurationError | LinkageError e) {
-      String cause = e.getCause() == null ? "" : " (" + e.getCause() + ")";
-      problems.add("cannot load a plugin from " + source + ": " + e.getMessage() + cause);
+    }
+  }
+
+  /** On a thread of its own, which is abandoned if it hangs. */
+  private void create(Search<T> search, ServiceLoader.Provider<T> provider, String source) {
+    FutureTask<T> creation =
+        new FutureTask<>(
+            () -> {
+              T plugin = provider.get();
+              search.trial().accept(plugin);
+              return plugin;
+            });
+    Thread thread = new Thread(creation, "heddle-plugin-load");
+    thread.setDaemon(true);
+    thread.start();
+    long millis = search.patience().toMillis();
+    try {
+      found.add(new Found<>(creation.get(millis, TimeUnit.MILLISECONDS), source));
+    } catch (ExecutionException e) {
+      noteFault(source, Objects.requireNonNull(e.getCause()));
+    } catch (TimeoutException e) {
+      creation.cancel(true);
+      problems.add(
+          "cannot load a plugin from %s: %s was not ready in %s ms"
+              .formatted(source, provider.type().getName(), millis));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ConfigException("interrupted while loading a plugin from " + source, e);
+    }
+  }
+
+  private void noteFault(String source, Throwable fault) {
+    String cause = fault.getCause() == null ? "" : " (" + fault.getCause() + ")";
+    String problem = "cannot load a plugin from " + source + ": " + fault.getMessage() + cause;
+    if (!problems.contains(problem)) {
+      problems.add(problem);
     }
   }
 

@@ -48,7 +48,12 @@ final class AuxServices implements AutoCloseable {
     if (names.isEmpty()) {
       return;
     }
-    Plugins<AuxiliaryService> plugins = Plugins.find(AuxiliaryService.class, config);
+    Plugins<AuxiliaryService> plugins =
+        Plugins.find(
+            AuxiliaryService.class,
+            config,
+            config.get(FileSettings.AUX_SERVICE_TIMEOUT),
+            AuxServices::nameOf);
     InetAddress address = config.get(NodeSettings.HTTP_ADDRESS).resolve().getAddress();
     Map<String, CompletableFuture<?>> starts = new LinkedHashMap<>();
     Set<AuxiliaryService> taken = Collections.newSetFromMap(new IdentityHashMap<>());

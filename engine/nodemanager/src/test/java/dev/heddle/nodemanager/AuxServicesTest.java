@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
 class AuxServicesTest extends NodeFixture {
   static final List<String> EVENTS = new CopyOnWriteArrayList<>();
   private static volatile CompletableFuture<Void> gate;
+  private static volatile Map<String, String> moods = Map.of();
 
   /** Notes what it is told. */
   public static class Diary implements AuxiliaryService {
@@ -74,8 +75,13 @@ class AuxServicesTest extends NodeFixture {
 
   /** Throws or hangs on request. */
   public static class Moody implements AuxiliaryService {
+    public Moody() {
+      behave(moods.getOrDefault("constructor", ""));
+    }
+
     @Override
     public String name() {
+      behave(moods.getOrDefault("name", ""));
       return "moody";
     }
 
@@ -114,6 +120,7 @@ class AuxServicesTest extends NodeFixture {
 
   @AfterEach
   void openTheGate() {
+    moods = Map.of();
     gate.complete(null);
   }
 
@@ -169,6 +176,18 @@ class AuxServicesTest extends NodeFixture {
       assertThat(complaintsAtStart()).singleElement().asString().contains("moody", reason);
       refused(Kind.INVALID, reason, () -> start(needing("moody", "")));
       refused(Kind.INVALID, "this node runs only diary", () -> start(needing("moody", "")));
+      output(needing("diary", ""));
+      node.close();
+    }
+  }
+
+  @Test
+  void theNodeRunsWithoutAServiceThatCannotBeMade() throws Exception {
+    settings.put(FileSettings.AUX_SERVICE_TIMEOUT.key(), "1500");
+    for (String fault : List.of("constructor throw", "constructor hang", "name hang")) {
+      moods = Map.of(fault.split(" ", 2)[0], fault.split(" ", 2)[1]);
+      String reason = fault.endsWith("hang") ? "Moody was not ready in 1500 ms" : "a/Tantrum";
+      assertThat(complaintsAtStart()).singleElement().asString().contains("moody", reason);
       output(needing("diary", ""));
       node.close();
     }
