@@ -35,7 +35,10 @@ final class ArchiveWriter {
 
   void folder(String name) throws IOException {
     count();
-    folders(resolve(name), name);
+    // Some services that zip a folder list the folder itself so.
+    if (!name.equals("/")) {
+      folders(resolve(name), name);
+    }
   }
 
   void file(String name, InputStream content, boolean executable, FileTime modified)

@@ -6,9 +6,11 @@ import dev.heddle.protocol.LocalResource;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.security.cert.CertPathBuilderException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Set;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Reads {@code http:} and {@code https:} URIs, with the JVM's own proxy and trust settings. */
 final class HttpScheme implements Scheme {
@@ -31,7 +33,7 @@ final class HttpScheme implements Scheme {
     URI uri = request.resource().uri();
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {
       HttpURLConnection connection = connect(uri);
-      int status = connection.getResponseCode();
+      int status = status(connection);
       if (status == HttpURLConnection.HTTP_OK) {
         long modified = connection.getHeaderFieldDate("Last-Modified", LocalResource.UNKNOWN);
         return new Source(
@@ -50,6 +52,22 @@ final class HttpScheme implements Scheme {
       uri = next;
     }
     throw new IOException("the server redirects it more than " + MAX_REDIRECTS + " times");
+  }
+
+  private static int status(HttpURLConnection connection) throws IOException {
+    try {
+      return connection.getResponseCode();
+    } catch (SSLHandshakeException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof CertPathBuilderException) {
+          throw new IOException(
+              "the node's JVM does not trust the server's certificate; add its issuer to the JVM's"
+                  + " trust store, or name another with -Djavax.net.ssl.trustStore in HEDDLE_OPTS",
+              e);
+        }
+      }
+      throw e;
+    }
   }
 
   private HttpURLConnection connect(URI uri) throws IOException {

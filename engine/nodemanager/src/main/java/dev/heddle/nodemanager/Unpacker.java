@@ -1,5 +1,6 @@
 package dev.heddle.nodemanager;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.heddle.protocol.LocalResource;
@@ -27,6 +28,8 @@ final class Unpacker {
   private static final int TAR_BLOCK = 512;
   private static final int OWNER_EXECUTE = 0100;
   private static final int LONGEST_LINK = 4096;
+  private static final byte GNU_INCREMENTAL_FOLDER = 'D';
+  private static final byte GNU_VOLUME_LABEL = 'V';
 
   /** The library holds these parts in memory, so they have limits of their own. */
   private static final int MAX_TAR_HEADER_MB = 1;
@@ -83,7 +86,7 @@ final class Unpacker {
 
   private void readTar(InputStream in) throws IOException {
     Metered.Stream metered = new Metered.Stream(in);
-    TarArchiveInputStream tar = new TarArchiveInputStream(metered, UTF_8.name());
+    TarArchiveInputStream tar = new TarArchiveInputStream(metered, ISO_8859_1.name());
     while (true) {
       metered.meter.limit(MAX_TAR_HEADER_MB, "a header");
       TarArchiveEntry entry = tar.getNextEntry();
@@ -94,19 +97,21 @@ final class Unpacker {
         }
         return;
       }
-      String name = entry.getName();
+      String name = EntryNames.ofTar(entry.getName());
       if (!entry.isCheckSumOK()) {
         throw ArchiveWriter.refusal(name, "has a damaged header");
       }
       allowance.expect(entry.getRealSize());
-      if (!filter.wants(name)) {
+      if (entry.getLinkFlag() == GNU_INCREMENTAL_FOLDER) {
+        throw new IOException("it is an incremental backup; make it with plain tar -c");
+      } else if (entry.getLinkFlag() == GNU_VOLUME_LABEL || !filter.wants(name)) {
         writer.skip(tar);
       } else if (entry.isDirectory()) {
         writer.folder(name);
       } else if (entry.isSymbolicLink()) {
-        writer.symbolicLink(name, entry.getLinkName());
+        writer.symbolicLink(name, EntryNames.ofTar(entry.getLinkName()));
       } else if (entry.isLink()) {
-        writer.hardLink(name, entry.getLinkName());
+        writer.hardLink(name, EntryNames.ofTar(entry.getLinkName()));
       } else if (entry.isFIFO() || entry.isBlockDevice() || entry.isCharacterDevice()) {
         throw ArchiveWriter.refusal(name, "is a device or a pipe");
       } else {
@@ -120,8 +125,9 @@ final class Unpacker {
     try (Metered.Channel channel = new Metered.Channel(Files.newByteChannel(archive));
         ZipFile zip = openZip(channel, startsAsOne)) {
       for (ZipArchiveEntry entry : Collections.list(zip.getEntriesInPhysicalOrder())) {
-        if (filter.wants(entry.getName())) {
-          write(zip, entry);
+        String name = EntryNames.ofZip(entry);
+        if (filter.wants(name)) {
+          write(zip, entry, name);
         }
       }
     }
@@ -143,8 +149,7 @@ final class Unpacker {
     }
   }
 
-  private void write(ZipFile zip, ZipArchiveEntry entry) throws IOException {
-    String name = entry.getName();
+  private void write(ZipFile zip, ZipArchiveEntry entry, String name) throws IOException {
     if (entry.isDirectory()) {
       writer.folder(name);
       return;

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsServer;
 import dev.heddle.protocol.LocalResource;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,7 +25,12 @@ final class FileServer implements AutoCloseable {
   private final HttpServer server;
 
   FileServer() throws IOException {
-    server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    this(HttpServer.create());
+  }
+
+  FileServer(HttpServer unbound) throws IOException {
+    server = unbound;
+    server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setExecutor(threads);
     server.start();
   }
@@ -39,7 +45,11 @@ final class FileServer implements AutoCloseable {
           }
         });
     return LocalResource.file(
-        URI.create("http://localhost:" + server.getAddress().getPort() + path));
+        URI.create(
+            (server instanceof HttpsServer ? "https" : "http")
+                + "://localhost:"
+                + server.getAddress().getPort()
+                + path));
   }
 
   LocalResource serve(String path, byte[] content) {

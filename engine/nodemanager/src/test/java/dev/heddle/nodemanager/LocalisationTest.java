@@ -3,7 +3,10 @@ package dev.heddle.nodemanager;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
 import dev.heddle.config.FileSettings;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
@@ -19,16 +22,25 @@ import dev.heddle.protocol.internal.LogCursor;
 import dev.heddle.protocol.internal.NodeCaller;
 import dev.heddle.protocol.internal.StagedFile;
 import dev.heddle.protocol.internal.TokenSigner;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -192,6 +204,57 @@ class LocalisationTest extends NodeFixture {
   }
 
   @Test
+  void aWriteThatFailsMidwayLeavesNothingAndIsTriedAgain() throws Exception {
+    assumeTrue(SystemPrograms.find("prlimit") != null, "needs prlimit");
+    byte[] large = new byte[3 << 20];
+    LocalResource file = shared(web.serve("/large", large));
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (ZipOutputStream zip = new ZipOutputStream(zipped)) {
+      zip.putNextEntry(new ZipEntry("entry"));
+      zip.write(large);
+    }
+    LocalResource archive = shared(web.serve("/large.zip", zipped.toByteArray())).unpacked();
+    Process daemon = NodeProcess.start(this, List.of());
+    try {
+      limitFiles(daemon, "1000000");
+      fails(file, "the node cannot write " + folder.toRealPath());
+      fails(archive, "entry: File too large");
+      assertThat(cached()).isEmpty();
+
+      limitFiles(daemon, "unlimited");
+      assertThat(output(with("wc -c <f", file))).isEqualTo(large.length + "\n");
+      assertThat(output(with("wc -c <f/entry", archive))).isEqualTo(large.length + "\n");
+    } finally {
+      daemon.getOutputStream().close();
+      daemon.waitFor();
+    }
+  }
+
+  @Test
+  void anHttpsServerMustBeTrustedAndCannotHandOverToPlainHttp() throws Exception {
+    SSLContext tls = selfSigned();
+    HttpsServer https = HttpsServer.create();
+    https.setHttpsConfigurator(new HttpsConfigurator(tls));
+    SSLSocketFactory usual = HttpsURLConnection.getDefaultSSLSocketFactory();
+    startNode();
+    try (FileServer secure = new FileServer(https)) {
+      LocalResource file = secure.serve("/f", bytes("secret"));
+      fails(file, "the node's JVM does not trust the server's certificate");
+
+      HttpsURLConnection.setDefaultSSLSocketFactory(tls.getSocketFactory());
+      assertThat(output(cat(file))).isEqualTo("secret");
+      assertThat(output(cat(redirect(web, "/up", file.uri().toString())))).isEqualTo("secret");
+      String plain = web.serve("/plain", bytes("x")).uri().toString();
+      fails(redirect(secure, "/down", plain), "redirects it to a http: URI");
+      fails(
+          LocalResource.file(URI.create(file.uri().toString().replace("localhost", "127.0.0.1"))),
+          "subject alternative names");
+    } finally {
+      HttpsURLConnection.setDefaultSSLSocketFactory(usual);
+    }
+  }
+
+  @Test
   void archivesAndPatternsBecomeFoldersThatNothingIsPlacedIn() throws Exception {
     startNode();
     LocalResource jar = web.serve("/job.jar", UnpackerTest.zip("lib/a.jar", "classes/B", "other"));
@@ -204,8 +267,47 @@ class LocalisationTest extends NodeFixture {
     assertThat(end(start(nested)).diagnostics()).contains("\"f/key\"", "a file is in the way");
   }
 
+  private static void limitFiles(Process process, String bytes) throws Exception {
+    run("prlimit", "--pid", "" + process.pid(), "--fsize=" + bytes + ":");
+  }
+
+  /** Has, and trusts, a certificate for localhost. */
+  private SSLContext selfSigned() throws Exception {
+    Path file = folder.resolve("keys.p12");
+    String password = "changeit";
+    run(
+        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+        "-genkeypair",
+        "-keyalg",
+        "EC",
+        "-dname",
+        "CN=localhost",
+        "-ext",
+        "san=dns:localhost",
+        "-storepass",
+        password,
+        "-keystore",
+        file.toString());
+    KeyStore store = KeyStore.getInstance(file.toFile(), password.toCharArray());
+    KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
+    keys.init(store, password.toCharArray());
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(store);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+    return tls;
+  }
+
+  private static void run(String... command) throws Exception {
+    assertThat(new ProcessBuilder(command).start().waitFor()).as(command[0]).isZero();
+  }
+
   private LocalResource redirect(String path, String to) {
-    return web.serve(
+    return redirect(web, path, to);
+  }
+
+  private static LocalResource redirect(FileServer server, String path, String to) {
+    return server.serve(
         path,
         call -> {
           call.getResponseHeaders().set("Location", to);

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.protocol.LocalResource;
 import java.io.ByteArrayOutputStream;
@@ -52,6 +53,46 @@ class UnpackerTest {
       assertThat(mode(out.resolve("twin"))).isEqualTo("r-xr-xr-x");
       assertThat(mode(out.resolve("sparse"))).isEqualTo("r--r--r--");
     }
+  }
+
+  @Test
+  void namesInOlderEncodingsStayApart() throws IOException {
+    assumeTrue("UTF-8".equals(System.getProperty("sun.jnu.encoding")), "needs a UTF-8 locale");
+    List<String> names = List.of("größe", "grüße");
+    for (String encoding : List.of("IBM437", "UTF-8")) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      try (ZipArchiveOutputStream zip = new ZipArchiveOutputStream(bytes)) {
+        zip.setEncoding(encoding);
+        zip.setUseLanguageEncodingFlag(false);
+        for (String name : names) {
+          zip.putArchiveEntry(new ZipArchiveEntry(name));
+          zip.closeArchiveEntry();
+        }
+      }
+      assertThat(FileTrees.names(unpack(bytes.toByteArray()))).hasSameElementsAs(names);
+    }
+    for (String encoding : List.of("ISO-8859-1", "UTF-8", "pax")) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      try (TarArchiveOutputStream tar =
+          new TarArchiveOutputStream(bytes, encoding.replace("pax", "UTF-8"))) {
+        tar.setAddPaxHeadersForNonAsciiNames(encoding.equals("pax"));
+        for (TarArchiveEntry entry : List.of(file("größe"), link("grüße", "größe"))) {
+          tar.putArchiveEntry(entry);
+          tar.closeArchiveEntry();
+        }
+      }
+      Path out = unpack(bytes.toByteArray());
+      assertThat(FileTrees.names(out)).hasSameElementsAs(names);
+      assertThat(out.resolve("grüße")).isRegularFile();
+    }
+  }
+
+  @Test
+  void entriesThatAreNoFilesMakeNone() throws IOException {
+    assertThat(FileTrees.names(unpack(zip("/", "a")))).containsExactly("a");
+    assertThat(FileTrees.names(unpack(tar(new TarArchiveEntry("label", (byte) 'V'), file("a")))))
+        .containsExactly("a");
+    refused(tar(new TarArchiveEntry("d/", (byte) 'D')), "incremental backup");
   }
 
   @Test
