@@ -23,6 +23,13 @@ public final class HealthSettings {
           "2000",
           "How often they are checked.");
 
+  public static final Setting<Duration> DISK_TIMEOUT =
+      GROUP.declare(
+          "heddle.nodemanager.disk-health-checker.timeout-ms",
+          ValueType.millis(1),
+          "60000",
+          "How long a folder's check may take before its disk counts as hung, and the node as unhealthy.");
+
   public static final Setting<Double> DISK_MAX_PERCENT =
       GROUP.declare(
           "yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage",

@@ -56,9 +56,13 @@ final class HealthScript {
         }
         String errors =
             new String(printed.readNBytes(MAX_OUTPUT_BYTES), StandardCharsets.UTF_8)
+                .replace("\ufeff", "")
                 .lines()
                 .filter(line -> line.startsWith("ERROR"))
                 .collect(Collectors.joining("; "));
+        if (errors.isEmpty() && printed.read() >= 0) {
+          return says("printed more than the 1 MiB that is searched for ERROR");
+        }
         return errors.isEmpty() ? "" : says("says: " + Diagnostics.shorten(errors));
       } finally {
         List<ProcessHandle> descendants =

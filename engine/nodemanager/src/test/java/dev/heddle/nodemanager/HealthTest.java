@@ -10,9 +10,13 @@ import dev.heddle.config.NodeSettings;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.LaunchContext;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +58,39 @@ class HealthTest extends NodeFixture {
     await().until(() -> !manager.status.healthy());
     Files.createFile(folder.resolve("go"));
     assertThat(end(running).exitStatus()).isZero();
+  }
+
+  @Test
+  void aHungDiskClosesTheNodeUntilItAnswers() throws Exception {
+    settings.put(HealthSettings.DISK_TIMEOUT.key(), "1000");
+    // Opening a pipe that nobody reads blocks as a dead mount does.
+    Path pipe =
+        Files.createDirectories(folder.resolve("local2/appcache"))
+            .resolve(".heddle-probe-" + ProcessHandle.current().pid());
+    assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor()).isZero();
+    startNode();
+    assertThat(manager.status.healthy()).isFalse();
+    assertThat(manager.status.report())
+        .contains("local2 has not answered in 1000 ms", HealthSettings.DISK_TIMEOUT.key());
+    assertThat(output(shell("pwd; echo $LOCAL_DIRS"))).doesNotContain("local2");
+
+    try (InputStream written = new FileInputStream(pipe.toFile())) {
+      assertThat(written.transferTo(OutputStream.nullOutputStream())).as("probes").isEqualTo(1);
+    }
+    await().until(() -> manager.status.healthy() && manager.status.report().isEmpty());
+  }
+
+  @Test
+  void noErrorIsMissedForHowItIsPrinted() throws IOException, InterruptedException {
+    Path printed = folder.resolve("printed");
+    settings.put(HealthSettings.SCRIPT_ARGUMENTS.key(), printed.toString());
+    HealthScript script = new HealthScript(config(), Path.of("/bin/cat"), folder.resolve("out"));
+    for (String text : List.of("\ufeffERROR fan\r\n", "fine\rERROR fan")) {
+      Files.writeString(printed, text);
+      assertThat(script.run()).endsWith("says: ERROR fan");
+    }
+    Files.writeString(printed, "fine\n".repeat(300_000) + "ERROR fan\n");
+    assertThat(script.run()).contains("more than the 1 MiB");
   }
 
   @Test
