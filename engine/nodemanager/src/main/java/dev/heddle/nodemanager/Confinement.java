@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How this node keeps hold of containers' processes: the best that the machine allows. Cgroups are
- * made only below the NodeManager's own, whose settings and members it leaves alone.
+ * made only below the one that the NodeManager was given, whose limits and other members it leaves
+ * alone.
  */
 final class Confinement {
   /** Where groups can be made, and what such a group controls. */
@@ -21,7 +22,11 @@ final class Confinement {
   private final @Nullable Hierarchy hierarchy;
   private final Supervisor supervisor;
 
-  private Confinement(@Nullable Hierarchy hierarchy, Supervisor supervisor) {
+  /** What keeps version 2's controllers from it, if an operator could change that. */
+  private final String obstacle;
+
+  private Confinement(@Nullable Hierarchy hierarchy, Supervisor supervisor, String obstacle) {
+    this.obstacle = obstacle;
     this.hierarchy = hierarchy;
     this.supervisor = supervisor;
   }
@@ -30,13 +35,21 @@ final class Confinement {
     Supervisor plain = Supervisor.plain();
     String wanted = config.get(ContainerSettings.CGROUPS);
     boolean any = wanted.equals("auto");
-    Hierarchy two = any || wanted.equals("v2") ? probe("v2", own, OwnCgroups.UNIFIED) : null;
-    if (two != null && (two.memory() || !any)) {
-      return new Confinement(two, plain);
+    Path unified = any || wanted.equals("v2") ? own.folder(OwnCgroups.UNIFIED) : null;
+    Hierarchy two = null;
+    String obstacle = "";
+    if (unified != null) {
+      Delegation delegation = Delegation.around(unified);
+      obstacle = delegation.claim(ProcessHandle.current().pid());
+      two = probe("v2", delegation.tree());
     }
-    Hierarchy one = any || wanted.equals("v1") ? probe("v1", own, "memory", "cpu") : null;
+    if (two != null && (two.memory() || !any)) {
+      return new Confinement(two, plain, obstacle);
+    }
+    Hierarchy one =
+        any || wanted.equals("v1") ? probe("v1", own.folder("memory"), own.folder("cpu")) : null;
     if (one != null) {
-      return new Confinement(one, plain);
+      return new Confinement(one, plain, "");
     }
     if (!any && !wanted.equals("off")) {
       throw config.invalid(
@@ -45,7 +58,9 @@ final class Confinement {
     }
     // A group that limits nothing holds no better than a subreaper, and is slower to join.
     Supervisor subreaper = plain.asSubreaper();
-    return subreaper != null ? new Confinement(null, subreaper) : new Confinement(two, plain);
+    return subreaper != null
+        ? new Confinement(null, subreaper, obstacle)
+        : new Confinement(two, plain, obstacle);
   }
 
   Supervisor supervisor() {
@@ -73,13 +88,13 @@ final class Confinement {
         + rule.describe(hierarchy != null && hierarchy.memory())
         + (hierarchy != null && hierarchy.cpu()
             ? "; the kernel shares out the CPU by vcores"
-            : "; the CPU is not limited");
+            : "; the CPU is not limited")
+        + (obstacle.isEmpty() ? "" : "; cgroup v2 could set limits, but " + obstacle);
   }
 
-  private static @Nullable Hierarchy probe(String version, OwnCgroups own, String... controllers) {
+  private static @Nullable Hierarchy probe(String version, @Nullable Path... candidates) {
     List<Path> parents = new ArrayList<>();
-    for (String controller : controllers) {
-      Path parent = own.folder(controller);
+    for (Path parent : candidates) {
       if (parent != null
           && Files.isWritable(parent)
           && Files.isWritable(parent.resolve(Cgroup.PROCESSES))) {

@@ -46,7 +46,7 @@ final class NodeCapacity {
     return capacity;
   }
 
-  /** The machine's, within the limits of this process's cgroup, which the JVM applies to CPUs. */
+  /** The machine's, within the limits of this process's cgroups. */
   static Resource hardware(OwnCgroups cgroups) {
     long kilobytes = ProcessTable.kilobytes("meminfo", "MemTotal:", -1);
     if (kilobytes < 0) {
@@ -54,6 +54,6 @@ final class NodeCapacity {
     }
     return Resource.of(
         Math.min(kilobytes >> 10, cgroups.memoryLimit() >> 20),
-        Runtime.getRuntime().availableProcessors());
+        Math.min(Runtime.getRuntime().availableProcessors(), cgroups.processorLimit()));
   }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ final class OwnCgroups {
   static final String UNIFIED = "";
 
   private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
+  private static final Pattern QUOTA = Pattern.compile("([0-9]{1,18}) ([1-9][0-9]{0,17})");
 
   private final Map<String, Path> folders = new HashMap<>();
 
@@ -68,12 +70,37 @@ final class OwnCgroups {
     if (memory != null) {
       limit = Cgroup.number(memory.resolve("memory.stat"), "hierarchical_memory_limit ", limit);
     }
-    for (Path folder = folder(UNIFIED);
-        folder != null && Files.exists(folder.resolve(Cgroup.PROCESSES));
-        folder = folder.getParent()) {
+    for (Path folder : unifiedAncestry()) {
       limit = Math.min(limit, Cgroup.number(folder.resolve("memory.max"), "", limit));
     }
     return limit;
+  }
+
+  /** Version 2's tightest quota, rounded up. Java 17 sees none that is set above its own cgroup. */
+  long processorLimit() {
+    long limit = Long.MAX_VALUE;
+    for (Path folder : unifiedAncestry()) {
+      try {
+        Matcher quota = QUOTA.matcher(Files.readString(folder.resolve("cpu.max")).strip());
+        if (quota.matches()) {
+          long period = Long.parseLong(quota.group(2));
+          limit = Math.min(limit, (Long.parseLong(quota.group(1)) + period - 1) / period);
+        }
+      } catch (IOException e) {
+        // It has no CPU controller.
+      }
+    }
+    return limit;
+  }
+
+  private List<Path> unifiedAncestry() {
+    List<Path> ancestry = new ArrayList<>();
+    for (Path folder = folder(UNIFIED);
+        folder != null && Files.exists(folder.resolve(Cgroup.PROCESSES));
+        folder = folder.getParent()) {
+      ancestry.add(folder);
+    }
+    return ancestry;
   }
 
   private static String unescape(String field) {

@@ -24,6 +24,33 @@ class CgroupTest {
             List.of("30 23 0:26 / " + mount + "/a\\040b rw shared:4 - cgroup2 cgroup2 rw"));
     assertThat(cgroups.folder(OwnCgroups.UNIFIED)).isEqualTo(own);
     assertThat(cgroups.memoryLimit()).isEqualTo(1 << 30);
+    group("a b/slice/nm", "cpu.max", "max 100000\n");
+    group("a b/slice", "cpu.max", "50000 100000\n");
+    assertThat(NodeCapacity.hardware(cgroups).vcores()).isEqualTo(1);
+  }
+
+  @Test
+  void aDelegatedGroupGetsItsControllersOnlyIfTheNodeIsAloneInIt() throws IOException {
+    Path leaf = group("unit/" + Delegation.LEAF, Cgroup.PROCESSES, "");
+    Path unit = group("unit", "cgroup.type", "domain\n");
+    Path enabled = Files.createFile(unit.resolve("cgroup.subtree_control"));
+    Files.writeString(unit.resolve("cgroup.controllers"), "cpu io memory pids\n");
+    Files.writeString(unit.resolve(Cgroup.PROCESSES), "1\n42\n");
+    assertThat(Delegation.around(unit).claim(42)).contains("shares the cgroup " + unit);
+    assertThat(leaf.resolve(Cgroup.PROCESSES)).isEmptyFile();
+    assertThat(enabled).isEmptyFile();
+
+    Files.writeString(unit.resolve(Cgroup.PROCESSES), "42\n");
+    assertThat(Delegation.around(unit).claim(42)).isEmpty();
+    assertThat(leaf.resolve(Cgroup.PROCESSES)).hasContent("42");
+    assertThat(enabled).hasContent("+memory +cpu");
+
+    // As after a start in the leaf itself.
+    Files.writeString(unit.resolve(Cgroup.PROCESSES), "");
+    Files.writeString(enabled, "cpu\n");
+    assertThat(Delegation.around(leaf).claim(43)).isEmpty();
+    assertThat(leaf.resolve(Cgroup.PROCESSES)).hasContent("42");
+    assertThat(enabled).hasContent("+memory");
   }
 
   @Test
