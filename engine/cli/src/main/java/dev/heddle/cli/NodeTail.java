@@ -19,7 +19,7 @@ final class NodeTail {
   /** A container that starts meanwhile is not read until the call in progress returns. */
   private static final Duration POLL_WAIT = Duration.ofMillis(200);
 
-  /** How long the output of a container that has ended is waited for. */
+  /** How long a node's silence is borne once the application has ended. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private static final int MOST_CONTAINERS_IN_A_CALL = 500;
@@ -99,7 +99,7 @@ final class NodeTail {
             listener.unreachable(e.getMessage());
           }
           answering = false;
-          giveUpOnSome(batch, e.getMessage(), outlasted(lastAnswer));
+          giveUpOnSome(batch, e.getMessage(), applicationEnded && outlasted(lastAnswer));
         }
       }
     } catch (InterruptedException | RuntimeException | Error e) {

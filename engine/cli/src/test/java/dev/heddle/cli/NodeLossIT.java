@@ -28,6 +28,9 @@ class NodeLossIT extends SandboxTestBase {
   private static final String TWO_CORES = "-Dyarn.nodemanager.resource.cpu-vcores=2";
   private static final String TEN_MINUTES = "-Dyarn.nm.liveness-monitor.expiry-interval-ms=600000";
 
+  private static final String IMPATIENT =
+      "-Dheddle.resourcemanager.am.suspect-node-timeout-ms=5000";
+
   /** Task 0 ends at once. The other six fill the cluster, and wait for the gate. */
   private static final String SCRIPT =
       "[ $HEDDLE_TASK_INDEX = 0 ] || until [ -e \"$0\" ]; do sleep 0.2; done;"
@@ -35,7 +38,7 @@ class NodeLossIT extends SandboxTestBase {
 
   @Test
   void aJobSurvivesTheLossOfItsMastersNode() throws IOException {
-    box.startCluster("--nodes", "3", TWO_CORES);
+    box.startCluster("--nodes", "3", TWO_CORES, IMPATIENT);
     assertSurvives(true);
   }
 
@@ -55,7 +58,7 @@ class NodeLossIT extends SandboxTestBase {
   @Test
   @Tag("slow")
   void aJobDoesNotSitOutTheExpiryOfItsMastersNode() throws IOException {
-    box.startCluster("--nodes", "3", TWO_CORES, TEN_MINUTES);
+    box.startCluster("--nodes", "3", TWO_CORES, TEN_MINUTES, IMPATIENT);
     assertSurvives(true);
   }
 
@@ -84,6 +87,49 @@ class NodeLossIT extends SandboxTestBase {
 
     assertThat(run.exits(0).lines()).containsExactlyInAnyOrder("0", "1", "2", "3", "4", "5", "6");
     assertThat(run.err()).doesNotContain("running it again");
+    box.stopCluster();
+  }
+
+  @Test
+  @Tag("slow")
+  void aMasterSitsOutASlowRestartOfItsNode() throws IOException {
+    box.startCluster("--nodes", "3", TWO_CORES, TEN_MINUTES);
+    Command run = startJob("0");
+    killNode(true);
+    Files.createFile(box.folder.resolve("gate"));
+    soon().during(Duration.ofSeconds(15)).until(run.process()::isAlive);
+    box.startCluster();
+    assertThat(run.exits(0).lines()).containsExactlyInAnyOrder("0", "1", "2", "3", "4", "5", "6");
+    assertThat(run.err()).doesNotContain("attempt 2");
+    box.stopCluster();
+  }
+
+  @Test
+  void aNodeThatIsKilledAmidStartsRunsEachTaskOnce() throws IOException {
+    killAmidStarts(1);
+  }
+
+  @Test
+  @Tag("slow")
+  void aNodeThatIsKilledAmidStartsAgainAndAgainRunsEachTaskOnce() throws IOException {
+    killAmidStarts(5);
+  }
+
+  private void killAmidStarts(int times) throws IOException {
+    box.startCluster("-Dyarn.nodemanager.resource.cpu-vcores=8", TEN_MINUTES);
+    Path runs = Files.createFile(box.folder.resolve("runs"));
+    int tasks = 100 * times + 100;
+    String script = "echo $HEDDLE_TASK_INDEX | tee -a \"$0\"";
+    Command run =
+        box.onCluster("run", "-n", "" + tasks, "--memory", "64m", "sh", "-c", script, "" + runs);
+    for (int i = 0; i < times; i++) {
+      int begun = 100 * i + 20;
+      soon().until(() -> Files.readAllLines(runs).size() >= begun || !run.process().isAlive());
+      box.killDaemon("nm-1");
+      box.startCluster();
+    }
+    assertThat(run.exits(0).lines()).hasSize(tasks).doesNotHaveDuplicates();
+    assertThat(Files.readAllLines(runs)).hasSize(tasks).doesNotHaveDuplicates();
     box.stopCluster();
   }
 

@@ -61,8 +61,8 @@ public final class ClusterSettings {
       GROUP.declare(
           "heddle.resourcemanager.am.suspect-node-timeout-ms",
           ValueType.millis(1),
-          "10000",
-          "How long an ApplicationMaster may stay silent on a node that has missed two reports, before a new attempt that does not count replaces it.");
+          "120000",
+          "How long an ApplicationMaster may stay silent on a node that has missed two reports, before a new attempt that does not count replaces it. Allow for a NodeManager's restart.");
 
   public static final Setting<Duration> AM_FINISH_GRACE =
       GROUP.declare(

@@ -69,6 +69,15 @@ final class Nodes {
     change(node, () -> setCapacity(node, capacity));
   }
 
+  boolean awaitsStarts(int node) {
+    for (int index = state.residents.count(node) - 1; index >= 0; index--) {
+      if (state.containerTable.state(state.residents.get(node, index)) == ContainerTable.GRANTED) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   void rejoin(int node, Predicate<ContainerView> held, String diagnostics) {
     ContainerTable containers = state.containerTable;
     for (int index = state.residents.count(node) - 1; index >= 0; index--) {

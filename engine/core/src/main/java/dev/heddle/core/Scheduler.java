@@ -155,6 +155,11 @@ public final class Scheduler {
     nodes.resize(nodes.live(node), capacity);
   }
 
+  /** Whether a container is granted on the node that it has not been heard to start. */
+  public boolean awaitsStarts(int node) {
+    return nodes.awaitsStarts(nodes.live(node));
+  }
+
   /**
    * A node is back on a new link, with the containers that {@code held} accepts. Any other that had
    * started there completes as aborted, and orders that it has not confirmed are given again.

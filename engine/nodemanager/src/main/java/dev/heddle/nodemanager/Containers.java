@@ -86,6 +86,9 @@ final class Containers {
     withFiles.forEach(id -> applications.put(id, new Application()));
     for (Leftovers.Survivor survivor : survivors) {
       Launch launch = survivor.launch();
+      if (!spent.contains(launch.id())) {
+        spent.add(launch.token(), link.resourceManagerTime());
+      }
       gpus.hold(launch);
       running.put(launch.id(), launch);
       applications
@@ -130,8 +133,9 @@ final class Containers {
           id + " has already been started or taken back, and an id starts at most once");
     }
     gpus.assign(launch);
-    spent.add(launch.token(), now);
+    // In this order, no crash leaves an id spent whose end nobody will report.
     launcher.accept(launch);
+    spent.add(launch.token(), now);
     running.put(id, launch);
     applications
         .computeIfAbsent(id.applicationId(), unused -> new Application())

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.RetryPolicy;
+import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.StartException;
 import java.io.IOException;
@@ -215,6 +216,8 @@ final class Execution {
       status = launch.stopOrder().join();
     } else if (outOfMemory != null) {
       status = status(ExitStatus.KILLED_EXCEEDED_PMEM, outOfMemory);
+    } else if (exitCode < 0 && neverRan()) {
+      status = status(ExitStatus.ABORTED, ContainerEnvironment.NEVER_RAN);
     } else if (exitCode < 0) {
       status =
           status(
@@ -251,6 +254,15 @@ final class Execution {
     int own = supervisor == null || supervisor.isAlive() ? -1 : supervisor.exitValue();
     int recorded = own < 0 || own == KILLED ? recordedExit() : -1;
     return recorded >= 0 ? recorded : own;
+  }
+
+  /** A supervisor writes its pid before it runs the command. */
+  private boolean neverRan() {
+    try {
+      return run == 1 && record.toFile().exists() && SupervisorRecord.read(record).pid() == 0;
+    } catch (StartException e) {
+      return false;
+    }
   }
 
   private int recordedExit() {

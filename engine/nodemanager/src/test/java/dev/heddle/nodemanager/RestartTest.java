@@ -3,8 +3,8 @@ package dev.heddle.nodemanager;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
 import dev.heddle.config.FileSettings;
 import dev.heddle.config.NodeSettings;
@@ -14,38 +14,27 @@ import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.LocalResource;
-import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.RetryPolicy;
+import dev.heddle.protocol.internal.ContainerEnvironment;
+import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.runtime.StartException;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class RestartTest extends NodeFixture {
   private Process daemon;
 
-  /** A NodeManager in a process of its own, which ends with its standard input. */
-  public static final class Daemon {
-    public static void main(String[] args) throws IOException {
-      try (NodeManager node =
-          NodeManager.start(Config.load(Path.of(args[0]), Map.of()), KEYS, Clock.systemUTC())) {
-        System.out.println(node.id());
-        System.in.transferTo(OutputStream.nullOutputStream());
-      }
-    }
-
-    private Daemon() {}
-  }
+  /** What the daemon is started through. */
+  private List<String> wrapper = List.of();
 
   @AfterEach
   void leaveNothing() throws InterruptedException {
@@ -176,6 +165,66 @@ class RestartTest extends NodeFixture {
   }
 
   @Test
+  void aNodeKeepsItsVersionTwoTreeAcrossARestart() throws Exception {
+    Path own = OwnCgroups.read().folder(OwnCgroups.UNIFIED);
+    assumeTrue(own != null && Files.isWritable(own), "needs a writable cgroup of version 2");
+    Path unit = Files.createDirectory(own.resolve("heddle-test-" + UUID.randomUUID()));
+    Path leaf = unit.resolve(Delegation.LEAF);
+    String enter = "echo 0 >\"$0/cgroup.procs\" && exec \"$@\"";
+    try {
+      settings.put(ContainerSettings.CGROUPS.key(), "v2");
+      wrapper = List.of("sh", "-c", enter, unit.toString());
+      startDaemon();
+      if (!Files.exists(leaf)) {
+        // This machine has no controller to give, so the node has had no cause to move.
+        Delegation delegation = new Delegation(unit);
+        assertThatThrownBy(() -> delegation.enable(List.of("absent"), daemon.pid()))
+            .isInstanceOf(IOException.class);
+        assertThat(leaf).doesNotExist();
+        assertThat(delegation.enable(List.of(), 1)).contains("with other processes");
+        assertThat(unit.resolve(Cgroup.PROCESSES)).hasContent("" + daemon.pid());
+        assertThat(delegation.enable(List.of(), daemon.pid())).isEmpty();
+      }
+      assertThat(leaf.resolve(Cgroup.PROCESSES)).hasContent("" + daemon.pid());
+      ContainerId old = start(shell("echo $$; " + gate("go") + "exit 3"));
+      pids(old, 1);
+
+      daemon.destroyForcibly().waitFor();
+      settings.put(NodeSettings.HTTP_ADDRESS.key(), nodeId.toString());
+      wrapper = List.of("sh", "-c", enter, leaf.toString());
+      startDaemon();
+      assertThat(output(shell("grep ^0:: /proc/self/cgroup")))
+          .contains(unit.getFileName() + "/heddle-container_");
+      Files.createFile(folder.resolve("go"));
+      assertThat(end(old).exitStatus()).isEqualTo(3);
+      assertThat(FileTrees.names(unit))
+          .filteredOn(name -> name.startsWith("heddle-"))
+          .containsExactly(Delegation.LEAF);
+    } finally {
+      leaveNothing();
+      await().until(new Cgroup(List.of(unit))::remove);
+    }
+  }
+
+  @Test
+  void aContainerWhoseSupervisorNeverRanIsSaidNotToHaveRun() throws Exception {
+    startNode();
+    node.close();
+    Container granted = grant();
+    Launch launch =
+        new Launch(ContainerToken.verify(granted.token(), KEYS), granted.token(), shell("true"));
+    Path record = records().resolve(granted.id() + ".record");
+    SupervisorRecord.create(record, launch);
+    SupervisorRecord.notePlace(
+        record, new Execution.Place(folder, folder, false, null, ProcessTable.ticksNow()));
+
+    settings.put(NodeSettings.HTTP_ADDRESS.key(), nodeId.toString());
+    startNode();
+    assertThat(end(granted.id()).diagnostics()).isEqualTo(ContainerEnvironment.NEVER_RAN);
+    refused(Kind.CONFLICT, "at most once", () -> caller().start(granted, shell("true")));
+  }
+
+  @Test
   void aNodeWithAnotherNameKillsWhatTheOldLeft() throws Exception {
     startDaemon();
     List<Long> pids = pids(start(shell("echo $$; exec sleep 300")), 1);
@@ -272,21 +321,6 @@ class RestartTest extends NodeFixture {
   }
 
   private void startDaemon() throws IOException {
-    config().writeTo(folder.resolve("conf"));
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
-            "--add-opens=java.base/java.util.zip=ALL-UNNAMED",
-            "-Dsun.misc.unsafe.memory.access=allow",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Daemon.class.getName(),
-            folder.resolve("conf").toString());
-    builder.environment().put("LC_ALL", "C");
-    daemon = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    nodeId = NodeId.parse(daemon.inputReader(StandardCharsets.UTF_8).readLine());
-    await().until(() -> !manager.registrations.isEmpty());
+    daemon = NodeProcess.start(this, wrapper);
   }
 }

@@ -191,7 +191,10 @@ final class NodeProtocol {
     }
     String label = message.label();
     Node known = nodes.find(id);
-    if (known != null && !listing.isEmpty() && known.label.equals(label)) {
+    // A start may be on its way, so a grant must stay good: its task would otherwise run twice.
+    if (known != null
+        && known.label.equals(label)
+        && (!listing.isEmpty() || scheduler.awaitsStarts(known.handle))) {
       link.registrations++;
       rejoin(link, known, listing, skew);
       return;

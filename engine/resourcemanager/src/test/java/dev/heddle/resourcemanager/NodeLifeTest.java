@@ -19,6 +19,7 @@ import dev.heddle.transport.wire.MasterOutcome;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
 import dev.heddle.transport.wire.ResyncDecoder;
+import dev.heddle.transport.wire.StopContainerDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +72,7 @@ class NodeLifeTest extends ClusterTestBase {
     start();
     FakeNode node = cluster.addNode(4096);
     FakeMaster master = cluster.runUnmanaged();
-    master.obtain();
+    runOn(node, master.obtain());
     node.restart();
     node.register(SIZE);
     assertThat(master.nextCompletion().diagnostics()).contains("restarted");
@@ -88,6 +89,26 @@ class NodeLifeTest extends ClusterTestBase {
     assertThat(cluster.http.get("/ws/v1/cluster/nodes?states=running", ReportJson::readNodes))
         .isEmpty();
     assertThat(cluster.report(master.id()).diagnostics()).contains("every node has left");
+  }
+
+  @Test
+  void aNodeThatRestartsEmptyKeepsItsGrantsAndIsToldItsOrdersAgain() {
+    start();
+    FakeNode node = cluster.addNode(4096);
+    FakeMaster master = cluster.runUnmanaged();
+    ContainerId released = master.obtain();
+    ContainerId unstarted = master.obtain();
+    master.allocate(List.of(), List.of(released), List.of());
+    assertThat(Inbox.read(node.inbox.next(new StopContainerDecoder()).containerId()))
+        .isEqualTo(released);
+
+    node.restart();
+    node.register(SIZE);
+    assertThat(node.obeyStop(ExitStatus.ABORTED)).isEqualTo(released);
+    assertThat(Inbox.read(master.nextCompletion().containerId())).isEqualTo(released);
+    node.started(unstarted);
+    node.finished(unstarted, 7, "");
+    assertThat(master.nextCompletion().exitStatus()).isEqualTo(7);
   }
 
   @Test
@@ -163,6 +184,15 @@ class NodeLifeTest extends ClusterTestBase {
     cluster.ledger.onSchedulerThread(() -> pause(2000)).join();
     master.obtain();
     assertThat(cluster.report(node).containers()).isEqualTo(2);
+  }
+
+  /**
+   * A node's messages are read in order, so the answer about a stray shows that the start is in.
+   */
+  private static void runOn(FakeNode node, ContainerId container) {
+    node.started(container);
+    node.started(ContainerId.parse("container_1405950053048_0016_01_000284"));
+    node.inbox.next(new StopContainerDecoder());
   }
 
   private static boolean pause(long millis) {

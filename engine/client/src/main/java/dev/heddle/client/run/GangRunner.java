@@ -9,12 +9,12 @@ import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException;
-import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -49,15 +49,20 @@ final class GangRunner {
 
   private final MasterClient master;
   private final Job job;
+  private final Starter starter;
   private final ExecutorService launchers =
       Executors.newFixedThreadPool(TaskRunner.LAUNCH_THREADS, TaskRunner::launchThread);
   private final Map<ContainerId, Container> held = new LinkedHashMap<>();
   private final Map<NodeId, Long> suspectSince = new HashMap<>();
   private final Map<Verdict, Integer> tally = new EnumMap<>(Verdict.class);
 
+  /** The host of task 0, in this round. */
+  private String leader = "";
+
   GangRunner(MasterClient master, Job job) {
     this.master = master;
     this.job = job;
+    starter = new Starter(master.nodes()::start);
   }
 
   /** Returns why the gang failed, or nothing. The runs are those of earlier attempts. */
@@ -146,14 +151,17 @@ final class GangRunner {
       return new Result(
           Verdict.FALSE_START, "the gang kept losing containers before it could start");
     }
-    String leader = Objects.requireNonNull(members.get(0)).nodeId().host();
-    List<Container> all =
-        held.values().stream().sorted(Comparator.comparing(Container::nodeId)).toList();
+    leader = Objects.requireNonNull(members.get(0)).nodeId().host();
+    return start(held.values());
+  }
+
+  private @Nullable Result start(Collection<Container> members) {
+    List<Container> all = members.stream().sorted(Comparator.comparing(Container::nodeId)).toList();
     List<CompletableFuture<Map<ContainerId, HeddleException>>> calls = new ArrayList<>();
     for (int from = 0; from < all.size(); from += TaskRunner.MOST_STARTS_IN_A_CALL) {
       List<Container> batch =
           all.subList(from, Math.min(all.size(), from + TaskRunner.MOST_STARTS_IN_A_CALL));
-      calls.add(CompletableFuture.supplyAsync(() -> start(batch, leader), launchers));
+      calls.add(CompletableFuture.supplyAsync(() -> call(batch), launchers));
     }
     Map<ContainerId, HeddleException> refused = new LinkedHashMap<>();
     calls.forEach(call -> refused.putAll(call.join()));
@@ -161,14 +169,13 @@ final class GangRunner {
       return null;
     }
     Map.Entry<ContainerId, HeddleException> first = refused.entrySet().iterator().next();
-    Kind kind = first.getValue().kind();
     return stopped(
-        kind == Kind.INVALID || kind == Kind.TOO_LARGE ? Verdict.HOPELESS : Verdict.INTERRUPTED,
+        Starter.isHopeless(first.getValue()) ? Verdict.HOPELESS : Verdict.INTERRUPTED,
         Objects.requireNonNull(held.get(first.getKey())),
         "could not be started: " + first.getValue().getMessage());
   }
 
-  private Map<ContainerId, HeddleException> start(List<Container> batch, String leader) {
+  private Map<ContainerId, HeddleException> call(List<Container> batch) {
     Map<Container, LaunchContext> launches = new LinkedHashMap<>();
     for (Container container : batch) {
       launches.put(
@@ -177,7 +184,7 @@ final class GangRunner {
               .environment("HEDDLE_GANG_LEADER", leader)
               .build());
     }
-    return master.nodes().start(launches);
+    return starter.start(launches);
   }
 
   private Result watch() throws InterruptedException {
@@ -201,6 +208,10 @@ final class GangRunner {
             Verdict.INTERRUPTED,
             lost.get(),
             "was interrupted: the node " + lost.get().nodeId() + " fell silent");
+      }
+      Result refused = start(starter.takeDoubtful(held.keySet()));
+      if (refused != null) {
+        return refused;
       }
       master.progress(1 - (float) held.size() / job.tasks());
     }

@@ -13,7 +13,6 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.internal.ContainerEnvironment;
-import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,6 +40,7 @@ final class TaskRunner implements MasterListener {
   private final MasterClient master;
   private final Job job;
   private final Scoreboard scoreboard;
+  private final Starter starter;
   private final ExecutorService launchers =
       Executors.newFixedThreadPool(LAUNCH_THREADS, TaskRunner::launchThread);
   private final Map<ContainerId, Container> held = new HashMap<>();
@@ -58,6 +58,7 @@ final class TaskRunner implements MasterListener {
     this.master = master;
     this.job = job;
     this.scoreboard = scoreboard;
+    starter = new Starter(master.nodes()::start);
   }
 
   /** Returns once every task is settled, or throws if the attempt is ended first. */
@@ -73,6 +74,7 @@ final class TaskRunner implements MasterListener {
         unstarted.forEach(this::ask);
         unstarted.clear();
         abandonSilentNodes();
+        launch(starter.takeDoubtful(held.keySet()));
         wait(TICK_MILLIS);
       }
     } catch (CompletionException e) {
@@ -84,9 +86,15 @@ final class TaskRunner implements MasterListener {
 
   @Override
   public synchronized void onGranted(List<Container> containers) {
+    containers.forEach(container -> held.put(container.id(), container));
+    launch(containers);
+    waiting -= containers.size();
+    askForMore();
+  }
+
+  private void launch(List<Container> containers) {
     Map<NodeId, List<Container>> byNode = new LinkedHashMap<>();
     for (Container container : containers) {
-      held.put(container.id(), container);
       byNode.computeIfAbsent(container.nodeId(), unused -> new ArrayList<>()).add(container);
     }
     for (List<Container> all : byNode.values()) {
@@ -96,8 +104,6 @@ final class TaskRunner implements MasterListener {
         launchers.execute(() -> start(batch));
       }
     }
-    waiting -= containers.size();
-    askForMore();
   }
 
   @Override
@@ -132,7 +138,7 @@ final class TaskRunner implements MasterListener {
       for (Container container : batch) {
         launches.put(container, job.launch(Job.taskOf(container.priority())));
       }
-      master.nodes().start(launches).forEach(this::startFailed);
+      starter.start(launches).forEach(this::startFailed);
     } catch (RuntimeException | Error e) {
       broken.completeExceptionally(e);
     }
@@ -145,11 +151,7 @@ final class TaskRunner implements MasterListener {
     }
     master.release(id);
     int task = Job.taskOf(container.priority());
-    boolean hopeless = why.kind() == Kind.INVALID || why.kind() == Kind.TOO_LARGE;
-    if (why.kind() == Kind.UNREACHABLE && !(why.getCause() instanceof ConnectException)) {
-      // The node may have started it all the same.
-      ended(container, ExitStatus.ABORTED, why.getMessage());
-    } else if (hopeless || failedStarts.merge(task, 1, Integer::sum) > MOST_FAILED_STARTS) {
+    if (Starter.isHopeless(why) || failedStarts.merge(task, 1, Integer::sum) > MOST_FAILED_STARTS) {
       scoreboard.fail(task, "could not be started: " + why.getMessage());
       noteProgress();
     } else {

@@ -92,6 +92,7 @@ public final class HttpCaller {
   private byte[] exchange(String method, String path, byte @Nullable [] body, String type) {
     int status;
     byte[] answer;
+    boolean sent = false;
     try {
       HttpURLConnection connection = open(method, path);
       if (body != null) {
@@ -100,6 +101,7 @@ public final class HttpCaller {
         try (OutputStream out = connection.getOutputStream()) {
           out.write(body);
         }
+        sent = true;
       }
       status = connection.getResponseCode();
       try (InputStream in =
@@ -107,7 +109,10 @@ public final class HttpCaller {
         answer = in == null ? new byte[0] : in.readNBytes(MAX_ANSWER_BYTES + 1);
       }
     } catch (IOException e) {
-      throw new HeddleException(Kind.UNREACHABLE, "cannot reach " + peer + ": " + reason(e), e);
+      // The JDK sends a request again if its connection breaks, so a refused second connection
+      // does not show that the first delivered nothing.
+      Throwable cause = sent ? new IOException("the request may have arrived", e) : e;
+      throw new HeddleException(Kind.UNREACHABLE, "cannot reach " + peer + ": " + reason(e), cause);
     }
     if (answer.length > MAX_ANSWER_BYTES) {
       throw new HeddleException(Kind.TOO_LARGE, peer + " sent an answer of over 256 MiB");
