@@ -18,6 +18,7 @@
     <module>spi</module>
     <module>transport-aeron</module>
     <module>plugins-sort</module>
+    <module>plugins-shuffle</module>
     <module>engine/core</module>
     <module>engine/policies</module>
     <module>engine/config</module>
@@ -66,6 +67,11 @@
       <dependency>
         <groupId>dev.heddle</groupId>
         <artifactId>heddle-sort</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.heddle</groupId>
+        <artifactId>heddle-shuffle</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

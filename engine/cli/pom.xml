@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.heddle</groupId>
+      <artifactId>heddle-shuffle</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
       <artifactId>heddle-simulator</artifactId>
     </dependency>
     <dependency>

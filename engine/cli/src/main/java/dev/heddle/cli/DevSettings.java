@@ -5,11 +5,13 @@ import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
+import dev.heddle.config.FileSettings;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.SchedulerSettings;
 import dev.heddle.config.Setting;
+import dev.heddle.config.ShuffleSettings;
 import java.io.File;
 import java.io.IOException;
 import java.net.DatagramSocket;
@@ -19,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -101,6 +104,7 @@ final class DevSettings {
           .forEach(own::remove);
     }
     own.putAll(defaults(given));
+    own.put(FileSettings.AUX_SERVICES.key(), withShuffle(given.with(own)));
     Config config = given.with(own);
     config.check();
     dev.ensureSecret();
@@ -150,6 +154,16 @@ final class DevSettings {
       defaults.putAll(DevHadoop.defaults(given));
     }
     return defaults;
+  }
+
+  /** The services that are listed, and those that MapReduce jobs need. */
+  private static String withShuffle(Config config) {
+    Set<String> services = new LinkedHashSet<>(config.get(FileSettings.AUX_SERVICES));
+    services.add(ShuffleSettings.SERVICE);
+    if (config.get(HadoopSettings.ENABLED)) {
+      services.add("mapreduce_shuffle");
+    }
+    return String.join(",", services);
   }
 
   private static List<Integer> ports(

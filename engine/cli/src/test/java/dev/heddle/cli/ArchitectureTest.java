@@ -46,6 +46,7 @@ class ArchitectureTest {
           entry("core", List.of("spi")),
           entry("policies", List.of("spi")),
           entry("sort", List.of("spi")),
+          entry("shuffle", List.of("spi")),
           entry("config", List.of("spi")),
           entry("simulator", List.of("core", "config")),
           entry("protocol", List.of("spi")),

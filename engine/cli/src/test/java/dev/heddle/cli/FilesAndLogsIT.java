@@ -112,7 +112,7 @@ class FilesAndLogsIT extends SandboxTestBase {
             box.onCluster("run", "--retries", "9", "--service", "mapreduce_shuffle", "true")
                 .exits(1)
                 .err())
-        .containsOnlyOnce("\"mapreduce_shuffle\", and this node runs only notes")
+        .containsOnlyOnce("\"mapreduce_shuffle\", and this node runs only notes, heddle_shuffle")
         .contains("yarn.nodemanager.aux-services")
         .doesNotContain("again");
     box.stopCluster();

@@ -36,6 +36,7 @@ class LauncherIT extends SandboxTestBase {
             "spi",
             "transport-aeron",
             "plugins-sort",
+            "plugins-shuffle",
             "engine",
             "examples",
             "bench")) {

@@ -1,0 +1,41 @@
+package dev.heddle.shuffle.format;
+
+import dev.heddle.spi.InvalidSettingException;
+import dev.heddle.spi.PluginSettings;
+
+/** Reads the shuffle's settings. */
+public final class Values {
+  private static final String TLS = "mapreduce.shuffle.ssl.enabled";
+
+  private Values() {}
+
+  public static int integer(PluginSettings settings, String key, int unset, int least, int most) {
+    String text = settings.get(key).orElse("");
+    if (text.isEmpty()) {
+      return unset;
+    }
+    if (text.matches("[+-]?[0-9]{1,18}")) {
+      long value = Long.parseLong(text);
+      if (value >= least && value <= most) {
+        return (int) value;
+      }
+    }
+    throw new InvalidSettingException(key, "must be a whole number from " + least + " to " + most);
+  }
+
+  public static boolean flag(PluginSettings settings, String key) {
+    String text = settings.get(key).orElse("");
+    if (!text.isEmpty() && !text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+      throw new InvalidSettingException(key, "must be true or false");
+    }
+    return text.equalsIgnoreCase("true");
+  }
+
+  /** Whoever asks for encryption must not get plain text instead. */
+  public static void refuseTls(PluginSettings settings) {
+    if (flag(settings, TLS)) {
+      throw new InvalidSettingException(
+          TLS, "Heddle's shuffle does not encrypt; unset this, or use another shuffle");
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Internal. The pull shuffle, which uses nothing of Heddle but the SPI. */
+@NullMarked
+package dev.heddle.shuffle;
+
+import org.jspecify.annotations.NullMarked;
