@@ -18,6 +18,7 @@
     <module>spi</module>
     <module>transport-aeron</module>
     <module>plugins-sort</module>
+    <module>plugins-sort/hadoop</module>
     <module>plugins-shuffle</module>
     <module>engine/core</module>
     <module>engine/policies</module>
