@@ -131,6 +131,33 @@ class SchedulerTest implements SchedulerListener, NoticeSink, Policy {
   }
 
   @Test
+  void aNodeThatRejoinsIsGivenTheOrdersThatItNeverConfirmed() {
+    int node = addNode("h1", "/r1", 8);
+    ask("*", 4, true);
+    drain();
+    for (long sequence = 1; sequence <= 3; sequence++) {
+      scheduler.containerStarted(node, 1, 1, sequence);
+    }
+    scheduler.release(1, 1, 1);
+    scheduler.resize(1, 1, 2, new long[] {2048, 1});
+    schedule();
+    assertThat(orders(node)).containsExactlyInAnyOrder("stop 1", "resize 2 to 2048");
+    assertThat(orders(node)).isEmpty();
+
+    scheduler.rejoinNode(node, container -> container.sequence() <= 2, "not there");
+    assertThat(orders(node)).containsExactlyInAnyOrder("stop 1", "resize 2 to 2048");
+    assertThat(drain()).containsExactly("completed 3: -100 not there");
+    assertThat(scheduler.awaitsStarts(node)).isTrue();
+    assertThat(scheduler.containerStarted(node, 1, 1, 4)).isTrue();
+    assertThat(scheduler.awaitsStarts(node)).isFalse();
+
+    scheduler.containerFinished(node, 1, 1, 1, 143, "");
+    scheduler.containerResized(node, 1, 1, 2);
+    scheduler.rejoinNode(node, container -> true, "");
+    assertThat(orders(node)).isEmpty();
+  }
+
+  @Test
   void aSilentNodeIsSuspectThenLost() {
     int node = addNode("h1", "/r1", 4);
     ask("*", 1, true);
@@ -249,6 +276,24 @@ class SchedulerTest implements SchedulerListener, NoticeSink, Policy {
 
   private void schedule() {
     assertThat(scheduler.schedule(Long.MAX_VALUE)).isTrue();
+  }
+
+  private List<String> orders(int node) {
+    List<String> orders = new ArrayList<>();
+    scheduler.drainOrders(
+        node,
+        new OrderSink() {
+          @Override
+          public boolean stop(ContainerView container, StopReason reason) {
+            return orders.add("stop " + container.sequence());
+          }
+
+          @Override
+          public boolean resize(ContainerView container, long[] size) {
+            return orders.add("resize " + container.sequence() + " to " + size[0]);
+          }
+        });
+    return orders;
   }
 
   private List<String> drain() {
