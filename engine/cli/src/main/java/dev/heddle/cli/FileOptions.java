@@ -64,7 +64,7 @@ final class FileOptions {
       String source = renamed ? text.substring(0, hash) : text;
       String path = source;
       if (isUrl(source)) {
-        path = Objects.toString(URI.create(source).getPath(), "");
+        path = Objects.toString(url(source).getPath(), "");
       } else {
         requireReadable(option, Path.of(source));
       }
@@ -77,7 +77,7 @@ final class FileOptions {
 
     LocalResource resource(Function<Path, LocalResource> courier) {
       LocalResource file =
-          isUrl(source) ? LocalResource.file(URI.create(source)) : courier.apply(Path.of(source));
+          isUrl(source) ? LocalResource.file(url(source)) : courier.apply(Path.of(source));
       return option.equals("--archive") ? file.unpacked() : file;
     }
 
@@ -95,7 +95,12 @@ final class FileOptions {
     }
 
     private static boolean isUrl(String source) {
-      return source.matches("(?s)[A-Za-z][A-Za-z0-9+.-]*://.*");
+      return source.matches("(?s)([A-Za-z][A-Za-z0-9+.-]*://|file:/).*");
+    }
+
+    /** A space can only stand for itself, so it is taken as typed. */
+    private static URI url(String source) {
+      return URI.create(source.replace(" ", "%20"));
     }
 
     private static void requireReadable(String option, Path file) {

@@ -119,6 +119,13 @@ class FilesAndLogsIT extends SandboxTestBase {
   }
 
   @Test
+  void aFileUrlMayHaveOneSlashAndSpaces() throws IOException {
+    Path file = Files.writeString(box.folder.resolve("a b"), "here");
+    assertThat(box.heddle("run", "--file", "file:" + file, "cat", "a b").exits(0).out())
+        .isEqualTo("here");
+  }
+
+  @Test
   void theOneOffClusterLoadsArchiveCodeOnlyForAnArchive() throws IOException {
     box.start(List.of("sh", "-c", "echo 'echo packed' >a; tar -cf 'a#1.tar' a")).exits(0);
     assertThat(box.heddle("run", "--archive", "a#1.tar", "sh", "a#1.tar/a").exits(0).out())

@@ -13,11 +13,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The operator's own check. As in Hadoop its exit status does not count, only what it prints. */
 final class HealthScript {
   private static final int MAX_OUTPUT_BYTES = 1 << 20;
+
+  /** Byte order marks and colour codes, behind which a line only seems to start with ERROR. */
+  private static final Pattern UNSEEN = Pattern.compile("\\x{feff}|\\e\\[[0-9;]*m");
 
   private final List<String> command = new ArrayList<>();
   private final Duration timeout;
@@ -55,8 +59,9 @@ final class HealthScript {
                   .formatted(timeout.toMillis(), HealthSettings.SCRIPT_TIMEOUT.key()));
         }
         String errors =
-            new String(printed.readNBytes(MAX_OUTPUT_BYTES), StandardCharsets.UTF_8)
-                .replace("\ufeff", "")
+            UNSEEN
+                .matcher(new String(printed.readNBytes(MAX_OUTPUT_BYTES), StandardCharsets.UTF_8))
+                .replaceAll("")
                 .lines()
                 .filter(line -> line.startsWith("ERROR"))
                 .collect(Collectors.joining("; "));

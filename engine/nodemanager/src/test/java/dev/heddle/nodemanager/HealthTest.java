@@ -85,7 +85,8 @@ class HealthTest extends NodeFixture {
     Path printed = folder.resolve("printed");
     settings.put(HealthSettings.SCRIPT_ARGUMENTS.key(), printed.toString());
     HealthScript script = new HealthScript(config(), Path.of("/bin/cat"), folder.resolve("out"));
-    for (String text : List.of("\ufeffERROR fan\r\n", "fine\rERROR fan")) {
+    for (String text :
+        List.of("\ufeffERROR fan\r\n", "fine\rERROR fan", "\033[1;31mERROR\033[0m fan")) {
       Files.writeString(printed, text);
       assertThat(script.run()).endsWith("says: ERROR fan");
     }
