@@ -52,6 +52,7 @@ public final class Heddle {
   private CommandLine commandLine(String[] args) {
     Map<String, Class<?>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand.class);
+    commands.put("mr", MapReduceCommand.class);
     commands.put("app", AppCommand.class);
     commands.put("queue", QueueCommand.class);
     commands.put("node", NodeCommand.class);

@@ -31,9 +31,18 @@ record OneOffCluster(Config config, ClusterAccess access) {
 
   /** Returns once the node has joined. The teardown then leaves nothing of it behind. */
   static OneOffCluster start(Teardown teardown) throws InterruptedException {
+    return start(teardown, Map.of());
+  }
+
+  /** Like the other, with a user's settings. Those that make it a one-off cluster beat them. */
+  static OneOffCluster start(Teardown teardown, Map<String, String> given)
+      throws InterruptedException {
     Path folder = teardown.open(OneOffCluster::createFolder, OneOffCluster::delete);
     sweep(folder);
-    Config config = settings(folder);
+    Config config = settings(folder, given);
+    if (!given.isEmpty()) {
+      config.check();
+    }
     byte[] secret = new byte[32];
     new SecureRandom().nextBytes(secret);
     ClusterKeys keys = ClusterKeys.of(secret);
@@ -47,10 +56,17 @@ record OneOffCluster(Config config, ClusterAccess access) {
     return new OneOffCluster(config, ClusterAccess.of(manager.httpAddress().toString(), keys));
   }
 
+  /** Whether a setting that {@link #start} was given has had its effect. */
+  boolean honours(String key, String value) {
+    return !config.ignoredKeys().contains(key)
+        && config.forPlugins().get(key).filter(value.strip()::equals).isPresent();
+  }
+
   /** Tasks get just what they ask for, and only the machine limits that. */
-  private static Config settings(Path folder) {
+  private static Config settings(Path folder, Map<String, String> given) {
     String unlimited = Integer.toString(Integer.MAX_VALUE);
     return Config.defaults()
+        .with(given)
         .with(
             Map.of(
                 ClusterSettings.TMP_DIR.key(),
@@ -95,7 +111,7 @@ record OneOffCluster(Config config, ClusterAccess access) {
         if (ownerIsDead(folder)
             && Files.isDirectory(folder, NOFOLLOW_LINKS)
             && Files.getOwner(folder, NOFOLLOW_LINKS).equals(Files.getOwner(own))) {
-          NodeManager.cleanUp(settings(folder));
+          NodeManager.cleanUp(settings(folder, Map.of()));
           delete(folder);
         }
       }

@@ -24,12 +24,24 @@ final class RoomCheck {
   private final List<NodeReport> nodes;
   private final List<ResourceType> types;
   private final Resource task;
+  private final String remedy;
+
+  RoomCheck(List<NodeReport> allNodes, Config config, Resource maximum, Resource asked) {
+    this(allNodes, config, maximum, asked, "--memory", "--vcores");
+  }
 
   /** Throws unless the task is within the maximum and fits some node. With none, it may wait. */
-  RoomCheck(List<NodeReport> allNodes, Config config, Resource maximum, Resource asked) {
+  RoomCheck(
+      List<NodeReport> allNodes,
+      Config config,
+      Resource maximum,
+      Resource asked,
+      String memoryOption,
+      String vcoresOption) {
+    remedy = "lower " + memoryOption + " or " + vcoresOption;
     types = ResourceType.all(config);
-    requireAtMost("--memory", asked.memoryMb(), maximum.memoryMb(), " MB", types.get(0));
-    requireAtMost("--vcores", asked.vcores(), maximum.vcores(), "", types.get(1));
+    requireAtMost(memoryOption, asked.memoryMb(), maximum.memoryMb(), " MB", types.get(0));
+    requireAtMost(vcoresOption, asked.vcores(), maximum.vcores(), "", types.get(1));
     asked
         .extras()
         .forEach(
@@ -55,8 +67,8 @@ final class RoomCheck {
             .orElse(Resource.NONE);
     if (!nodes.isEmpty() && nodes.stream().noneMatch(node -> holds(node, task, Resource.NONE))) {
       throw Failure.badInput(
-          "no node can hold a task of %s; the largest has %s; lower --memory or --vcores"
-              .formatted(describe(task), describe(largest)));
+          "no node can hold a task of %s; the largest has %s; %s"
+              .formatted(describe(task), describe(largest), remedy));
     }
   }
 
@@ -98,8 +110,8 @@ final class RoomCheck {
 
   private Failure crowdedOut(Resource master) {
     return Failure.badInput(
-        "no node can hold a task of %s beside the job's ApplicationMaster, of %s; lower --memory or --vcores, or add a node"
-            .formatted(describe(task), describe(master)));
+        "no node can hold a task of %s beside the job's ApplicationMaster, of %s; %s, or add a node"
+            .formatted(describe(task), describe(master), remedy));
   }
 
   private static boolean holds(NodeReport node, Resource one, Resource other) {

@@ -140,7 +140,7 @@ final class RunCommand extends Subcommand.WithJson {
         new WaitNotices(
             access,
             id,
-            view,
+            view::idleMillis,
             why -> {
               if (oneOff) {
                 giveUp(client(access), id, Failure.badInput(why));
@@ -214,7 +214,7 @@ final class RunCommand extends Subcommand.WithJson {
     }
   }
 
-  private static boolean killIfReachable(ClusterClient cluster, ApplicationId id) {
+  static boolean killIfReachable(ClusterClient cluster, ApplicationId id) {
     try {
       cluster.kill(id);
       return true;

@@ -6,8 +6,9 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.JsonObject;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
-/** Tells the user of {@code heddle run} why nothing runs, once that has lasted a few seconds. */
+/** Tells the user why nothing of a job runs, once that has lasted a few seconds. */
 final class WaitNotices {
   private static final long FIRST_MILLIS = 3_000;
   private static final long LONGEST_PAUSE_MILLIS = 30_000;
@@ -15,7 +16,7 @@ final class WaitNotices {
   private final Thread thread = new Thread(this::run, "heddle-run-why");
   private final HttpCaller resourceManager;
   private final ApplicationId id;
-  private final RunView view;
+  private final LongSupplier idleMillis;
   private final Consumer<String> hopeless;
   private final Consumer<String> waiting;
 
@@ -23,12 +24,12 @@ final class WaitNotices {
   WaitNotices(
       ClusterAccess access,
       ApplicationId id,
-      RunView view,
+      LongSupplier idleMillis,
       Consumer<String> hopeless,
       Consumer<String> waiting) {
     this.resourceManager = access.resourceManager();
     this.id = id;
-    this.view = view;
+    this.idleMillis = idleMillis;
     this.hopeless = hopeless;
     this.waiting = waiting;
     thread.setDaemon(true);
@@ -48,7 +49,7 @@ final class WaitNotices {
     try {
       while (true) {
         Thread.sleep(pause);
-        if (view.idleMillis() < FIRST_MILLIS) {
+        if (idleMillis.getAsLong() < FIRST_MILLIS) {
           pause = FIRST_MILLIS;
         } else {
           told = tell(told);

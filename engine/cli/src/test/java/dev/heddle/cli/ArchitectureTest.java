@@ -53,6 +53,7 @@ class ArchitectureTest {
           entry("runtime", List.of("protocol", "config")),
           entry("resourcemanager", List.of("core", "runtime", "transport")),
           entry("nodemanager", List.of("runtime", "transport")),
+          entry("mapreduce", List.of("client")),
           entry("client", List.of("protocol", "config", "transport")));
 
   private static final Pattern IMPURE_TYPE =

@@ -20,7 +20,7 @@ class BadInputIT extends SandboxTestBase {
 
   @Test
   void wrongCommandLines() {
-    box.heddle().isRefused(2, "run, app", "--help");
+    box.heddle().isRefused(2, "run, mr, app", "--help");
     box.heddle("app", "how").isRefused(2, "'how'", "list, status");
     box.heddle("run", "--quickly", "--", "true").isRefused(2, "--quickly", "heddle run --help");
     box.heddle("run").isRefused(2, "no command");
@@ -101,6 +101,10 @@ class BadInputIT extends SandboxTestBase {
     for (String command :
         List.of(
             "run",
+            "mr",
+            "mr wordcount",
+            "mr stream",
+            "mr teravalidate",
             "dev",
             "dev start",
             "dev stop",

@@ -46,10 +46,17 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
   /** Leaves out a plugin whose constructor and trial together throw, or outlast the patience. */
   public static <T> Plugins<T> find(
       Class<T> kind, Config config, Duration patience, Consumer<T> trial) {
-    Search<T> search = new Search<>(kind, patience, trial);
+    return find(new Search<>(kind, patience, trial), folder(config));
+  }
+
+  /** For a process that knows the {@link #folder}, and not the settings. */
+  public static <T> Plugins<T> find(Class<T> kind, Optional<Path> root) {
+    return find(new Search<>(kind, PATIENCE, plugin -> {}), root);
+  }
+
+  private static <T> Plugins<T> find(Search<T> search, Optional<Path> root) {
     Plugins<T> plugins = new Plugins<>(new ArrayList<>(), new ArrayList<>());
     plugins.add(search, Plugins.class.getClassLoader(), "the class path");
-    Optional<Path> root = root(config);
     if (root.isPresent()) {
       try {
         for (Path entry : list(root.get())) {
@@ -62,14 +69,31 @@ public record Plugins<T>(List<Found<T>> found, List<String> problems) {
     return plugins;
   }
 
+  /** Those in a job's own jars, which share one class loader. */
+  public static <T> Plugins<T> inJars(Class<T> kind, List<Path> jars) {
+    Plugins<T> plugins = new Plugins<>(new ArrayList<>(), new ArrayList<>());
+    try {
+      if (!jars.isEmpty()) {
+        plugins.add(
+            new Search<>(kind, PATIENCE, plugin -> {}),
+            new PluginClassLoader("job", jars),
+            "the job's jars");
+      }
+    } catch (IOException e) {
+      plugins.problems.add("cannot read the job's jars: " + Printable.reason(e));
+    }
+    return plugins;
+  }
+
   /** Where {@link #find} looks, in words. */
   public static String places(Config config) {
-    return root(config)
+    return folder(config)
         .map(root -> "the class path and the folders in " + root)
         .orElse("the class path, as " + ClusterSettings.PLUGINS_DIR.key() + " is not set");
   }
 
-  private static Optional<Path> root(Config config) {
+  /** The folder that has a folder for each plugin, if there is one. */
+  public static Optional<Path> folder(Config config) {
     Optional<Path> set = config.get(ClusterSettings.PLUGINS_DIR);
     if (set.isPresent() && !Files.isDirectory(set.get())) {
       throw config.invalid(ClusterSettings.PLUGINS_DIR.key(), set.get() + " is not a folder");

@@ -21,6 +21,7 @@ final class SettingGroup {
         ContainerSettings.GROUP,
         HealthSettings.GROUP,
         FileSettings.GROUP,
+        JobSettings.GROUP,
         ShuffleSettings.GROUP,
         HadoopSettings.GROUP);
   }

@@ -1,6 +1,9 @@
 package dev.heddle.nodemanager;
 
 import dev.heddle.config.Address;
+import dev.heddle.config.Config;
+import dev.heddle.config.ConfigException;
+import dev.heddle.config.Plugins;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /** Works out a container's variables and command line. */
 final class Environment {
@@ -53,6 +57,18 @@ final class Environment {
       classPath.add(Path.of(entry).toAbsolutePath());
     }
     fixed.put(ContainerEnvironment.CLASSPATH, join(File.pathSeparator, classPath));
+  }
+
+  /** Tells containers where the node's plugins are, for those that host some themselves. */
+  void announcePlugins(Config config) {
+    try {
+      Plugins.folder(config)
+          .ifPresent(
+              folder ->
+                  fixed.put(ContainerEnvironment.PLUGINS, folder.toAbsolutePath().toString()));
+    } catch (ConfigException e) {
+      LoggerFactory.getLogger(Environment.class).warn("{}", e.getMessage());
+    }
   }
 
   Map<String, String> variables(

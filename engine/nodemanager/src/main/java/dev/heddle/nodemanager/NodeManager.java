@@ -105,6 +105,7 @@ public final class NodeManager implements AutoCloseable {
 
     Environment environment =
         new Environment(id, relayAddress, config.get(NodeSettings.ENV_WHITELIST), System.getenv());
+    environment.announcePlugins(config);
     Monitor monitor = new Monitor(config, rule, watch::processorsPerVcore);
     closers.push(monitor::close);
     Launcher launcher =

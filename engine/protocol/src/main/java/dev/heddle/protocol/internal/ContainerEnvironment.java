@@ -21,6 +21,9 @@ public final class ContainerEnvironment {
   /** The NodeManager's own class path, with absolute entries. */
   public static final String CLASSPATH = "HEDDLE_CLASSPATH";
 
+  /** The node's folder of plugins, if it has one. */
+  public static final String PLUGINS = "HEDDLE_PLUGINS";
+
   /** For an ApplicationMaster: the address of the node's relay to the ResourceManager. */
   public static final String RELAY = "HEDDLE_RELAY";
 

@@ -1,0 +1,5 @@
+/** Internal: a job's ApplicationMaster. */
+@NullMarked
+package dev.heddle.mapreduce.master;
+
+import org.jspecify.annotations.NullMarked;
