@@ -288,4 +288,10 @@
       <field name="amount" id="1" type="int64"/>
     </group>
   </sbe:message>
+
+  <sbe:message name="CredentialRenewed" id="450" description="The cluster signs with another key.">
+    <field name="formerKeyId" id="1" type="int32"/>
+    <field name="keyId" id="2" type="int32"/>
+    <data name="sealedProof" id="3" type="Token"/>
+  </sbe:message>
 </sbe:messageSchema>

@@ -93,6 +93,11 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
   }
 
   @Override
+  public int keyId() {
+    return keyId;
+  }
+
+  @Override
   public @Nullable Object attachment() {
     return attachment;
   }

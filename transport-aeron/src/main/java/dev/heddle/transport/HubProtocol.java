@@ -82,7 +82,9 @@ final class HubProtocol {
   private void authenticate(Session session, Frame frame) {
     HubPeer peer = frame.type() == Frame.UP ? incarnationOf(frame) : null;
     byte[] key = peer == null ? null : peer.knownKey(frame.keyId());
-    if (key == null) {
+    if (!keys.accepts(frame.keyId())) {
+      key = null;
+    } else if (key == null) {
       key = keys.keyOf(frame.sender(), frame.keyId());
     }
     if (key == null) {

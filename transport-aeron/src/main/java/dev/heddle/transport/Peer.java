@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 public interface Peer extends Outbox {
   SenderId id();
 
+  /** The id of the key with which it last signed. */
+  int keyId();
+
   /** Whatever was last {@linkplain #attach attached}; null at first. */
   @Nullable Object attachment();
 

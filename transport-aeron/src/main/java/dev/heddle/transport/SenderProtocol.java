@@ -16,6 +16,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
 
   private final Workspace workspace;
   private final SenderKey key;
+  private final RollingKey signing;
   private final String hubName;
   private DeliveryStream stream;
   private LinkListener listener = message -> {};
@@ -39,6 +40,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
   SenderProtocol(Workspace workspace, SenderKey key, String hubName, long nowNanos) {
     this.workspace = workspace;
     this.key = key;
+    signing = new RollingKey(key);
     this.hubName = hubName;
     this.nowNanos = nowNanos;
     status = new LinkStatus(State.CONNECTING, "connecting to " + hubName);
@@ -64,6 +66,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
   void tick(long nowNanos, LinkListener listener) {
     this.nowNanos = nowNanos;
     this.listener = listener;
+    signing.follow();
     if (nowNanos - lastProbeNanos >= (awaitingAnswer ? PROBE_AGAIN_NANOS : PROBE_ALONE_NANOS)) {
       probe();
     }
@@ -111,7 +114,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
         return 0;
       }
       helloDue = false;
-      batch.add(begin(batch, Frame.HELLO).serial(nonce).sign(workspace.hmac, key.key));
+      batch.add(begin(batch, Frame.HELLO).serial(nonce).sign(workspace.hmac, signing.key()));
       return 1;
     }
     int frames = 0;
@@ -121,7 +124,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
       if (nowNanos - lastProbeNanos >= PROBE_WITH_DATA_NANOS) {
         probe();
       }
-      batch.add(stream.fill(begin(batch, Frame.UP)).sign(workspace.hmac, key.key));
+      batch.add(stream.fill(begin(batch, Frame.UP)).sign(workspace.hmac, signing.key()));
     }
     return frames;
   }
@@ -130,7 +133,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     try {
       if (frame.version() != Frame.VERSION || frame.type() == Frame.REFUSED) {
         onRefusal(frame);
-      } else if (!frame.names(key.sender) || !frame.isSignedWith(workspace.hmac, key.key)) {
+      } else if (!frame.names(key.sender) || !signing.hasSigned(frame, workspace.hmac)) {
         workspace.rejections.add(Rejection.BAD_SIGNATURE, hubName, "a frame was wrongly signed");
       } else {
         switch (frame.type()) {
@@ -234,7 +237,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
   }
 
   private Frame begin(Batch batch, int type) {
-    return batch.next().begin(type, key.sender, key.keyId, epoch);
+    return batch.next().begin(type, key.sender, signing.id(), epoch);
   }
 
   private DeliveryStream newStream() {

@@ -12,6 +12,7 @@ import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.CredentialRenewedDecoder;
 import dev.heddle.transport.wire.FinishMasterDecoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
@@ -186,6 +187,8 @@ final class Vocabulary {
     v.add(PreemptionWarningDecoder.TEMPLATE_ID, PreemptionWarningDecoder.BLOCK_LENGTH)
         .withEnum(PreemptionWarningDecoder.withdrawnEncodingOffset(), Flag.values());
     v.add(ResizedDecoder.TEMPLATE_ID, ResizedDecoder.BLOCK_LENGTH).withGroups(amounts());
+    v.add(CredentialRenewedDecoder.TEMPLATE_ID, CredentialRenewedDecoder.BLOCK_LENGTH)
+        .withData(TOKEN);
     v.add(RefusedDecoder.TEMPLATE_ID, RefusedDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(MasterFinishedDecoder.TEMPLATE_ID, MasterFinishedDecoder.BLOCK_LENGTH)
         .withEnum(MasterFinishedDecoder.isUnregisteredEncodingOffset(), Flag.values());

@@ -13,7 +13,7 @@ final class SimulatedLink {
   final Workspace senderSpace = new Workspace();
   final List<byte[]> up = new ArrayList<>();
   final List<byte[]> down = new ArrayList<>();
-  final Recorder atSender = new Recorder();
+  Recorder atSender = new Recorder();
   Recorder atHub = new Recorder();
   HubProtocol hub = new HubProtocol(hubSpace, Samples.KEYS, 0);
   Session session = newSession(down);

@@ -1,7 +1,9 @@
 package dev.heddle.cli;
 
 import dev.heddle.client.internal.ClusterAccess;
+import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.NodeSettings;
 import dev.heddle.nodemanager.NodeManager;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.resourcemanager.ResourceManager;
@@ -41,6 +43,7 @@ abstract class DaemonCommand extends Subcommand {
   static final class ResourceManagerCommand extends DaemonCommand {
     @Override
     List<String> start(Config config, ClusterKeys keys) {
+      AuditFile.open(config, "rm-" + config.get(ClusterSettings.RM_HTTP_ADDRESS).port());
       return teardown()
           .open(() -> ResourceManager.start(config, keys), ResourceManager::close)
           .warnings();
@@ -54,6 +57,7 @@ abstract class DaemonCommand extends Subcommand {
   static final class NodeManagerCommand extends DaemonCommand {
     @Override
     List<String> start(Config config, ClusterKeys keys) {
+      AuditFile.open(config, "nm-" + config.get(NodeSettings.HTTP_ADDRESS).port());
       teardown().open(() -> NodeManager.start(config, keys, Clock.systemUTC()), NodeManager::close);
       return config.warnings();
     }

@@ -62,7 +62,7 @@ final class DevCluster {
         teardown.open(() -> node.start("nm", own), DevCluster::stop);
       }
     }
-    awaitReady(ClusterAccess.of(config).resourceManager(), mustBeHeardAfter, notes);
+    awaitReady(ClusterAccess.withSecret(config).resourceManager(), mustBeHeardAfter, notes);
     teardown.keep();
   }
 

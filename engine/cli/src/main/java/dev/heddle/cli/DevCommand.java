@@ -1,9 +1,11 @@
 package dev.heddle.cli;
 
+import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.protocol.internal.JsonObject;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -64,13 +66,22 @@ final class DevCommand {
         new DevCluster(dev).start(config, teardown(), console()::note);
         int count = dev.nodePorts().size();
         String address = config.get(ClusterSettings.RM_HTTP_ADDRESS).toString();
+        String link =
+            TokenCommand.link(
+                config,
+                ClusterAccess.keys(config)
+                    .userToken(
+                        System.getProperty("user.name"),
+                        Instant.now().plus(TokenCommand.USUAL_LIFETIME)));
         if (json) {
           console()
               .json(
                   JsonObject.of("conf", dev.conf())
+                      .put("console", link)
                       .put("resourceManager", address)
                       .put("nodes", count));
         } else {
+          console().note("the console, signed in as you: " + link);
           console()
               .note(
                   "the ResourceManager at %s and %d %s are ready; to use them:"

@@ -56,6 +56,8 @@ public final class Heddle {
     commands.put("app", AppCommand.class);
     commands.put("queue", QueueCommand.class);
     commands.put("node", NodeCommand.class);
+    commands.put("token", TokenCommand.class);
+    commands.put("key", KeyCommand.class);
     commands.put("dev", DevCommand.class);
     commands.put("rm", DaemonCommand.ResourceManagerCommand.class);
     commands.put("nm", DaemonCommand.NodeManagerCommand.class);

@@ -42,9 +42,9 @@ public final class MasterClient implements AutoCloseable {
     }
     NodeId address = NodeId.parse(relay);
     attempt = owner;
-    nodes = new NodeClient(credential);
-    session = new MasterSession(owner);
-    session.connect(new InetSocketAddress(address.host(), address.port()), credential);
+    session = new MasterSession(owner, credential);
+    nodes = new NodeClient(Credential.following(session::credential));
+    session.connect(new InetSocketAddress(address.host(), address.port()));
   }
 
   /** Connects the master of the container that this process runs in. */

@@ -17,6 +17,7 @@ import dev.heddle.transport.SenderKey;
 import dev.heddle.transport.TransportException;
 import dev.heddle.transport.wire.AllocateAnswerDecoder;
 import dev.heddle.transport.wire.CompletedDecoder;
+import dev.heddle.transport.wire.CredentialRenewedDecoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
 import dev.heddle.transport.wire.MasterCommand;
@@ -52,6 +53,7 @@ final class MasterSession implements LinkListener {
   private final List<String> refusals = new ArrayList<>();
   private final Thread heartbeats = new Thread(this::beat, "heddle-master-heartbeat");
 
+  private volatile Credential credential;
   private @Nullable RelayLink link;
   private @Nullable Registration registration;
   private @Nullable HeddleException failure;
@@ -66,17 +68,23 @@ final class MasterSession implements LinkListener {
   private boolean finished;
   private boolean closed;
 
-  MasterSession(AttemptId attempt) {
+  MasterSession(AttemptId attempt, Credential credential) {
+    this.credential = credential;
     this.attempt = attempt;
   }
 
-  void connect(InetSocketAddress relay, Credential credential) {
+  /** The latest one, which the ResourceManager renews as its keys roll. */
+  Credential credential() {
+    return credential;
+  }
+
+  void connect(InetSocketAddress relay) {
     SenderId sender =
         SenderId.master(
             attempt.applicationId().clusterTimestamp(),
             attempt.applicationId().id(),
             attempt.attempt());
-    SenderKey key = new SenderKey(sender, credential.keyId(), credential.linkKey());
+    SenderKey key = new SenderKey(sender, () -> credential.keyId(), id -> credential.linkKey());
     try {
       RelayLink connected = RelayLink.connect(relay, key, this, CONNECT_TIMEOUT);
       synchronized (this) {
@@ -229,11 +237,22 @@ final class MasterSession implements LinkListener {
       }
       case AllocateAnswerDecoder.TEMPLATE_ID ->
           answered(message.decode(new AllocateAnswerDecoder()));
+      case CredentialRenewedDecoder.TEMPLATE_ID ->
+          renew(message.decode(new CredentialRenewedDecoder()));
       case RefusedDecoder.TEMPLATE_ID ->
           refusals.add(message.decode(new RefusedDecoder()).reason());
       case MasterFinishedDecoder.TEMPLATE_ID ->
           finished = message.decode(new MasterFinishedDecoder()).isUnregistered() == Flag.YES;
       default -> {}
+    }
+  }
+
+  private void renew(CredentialRenewedDecoder in) {
+    Credential held = credential;
+    if (in.formerKeyId() == held.keyId()) {
+      byte[] sealed = new byte[in.sealedProofLength()];
+      in.getSealedProof(sealed, 0, sealed.length);
+      credential = held.unseal(in.keyId(), sealed);
     }
   }
 

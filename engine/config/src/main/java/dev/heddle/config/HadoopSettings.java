@@ -35,12 +35,7 @@ public final class HadoopSettings {
           "${yarn.resourcemanager.hostname}:8033",
           "Where `yarn rmadmin` reaches the ResourceManager.");
 
-  public static final Setting<String> ADMINISTRATORS =
-      GROUP.declare(
-          "yarn.admin.acl",
-          ValueType.text(),
-          "*",
-          "Who may use `yarn rmadmin`, besides the ResourceManager's own user: users, a space, then groups.");
+  public static final Setting<String> ADMINISTRATORS = SecuritySettings.ADMINISTRATORS;
 
   public static final Setting<Optional<Path>> INCLUDED_HOSTS =
       GROUP.declare(

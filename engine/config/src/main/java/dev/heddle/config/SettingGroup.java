@@ -23,6 +23,7 @@ final class SettingGroup {
         FileSettings.GROUP,
         JobSettings.GROUP,
         ShuffleSettings.GROUP,
+        SecuritySettings.GROUP,
         HadoopSettings.GROUP);
   }
 

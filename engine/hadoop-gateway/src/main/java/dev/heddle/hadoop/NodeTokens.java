@@ -24,10 +24,12 @@ import org.jspecify.annotations.Nullable;
  * has its own version; clients pass it on unread.
  */
 public final class NodeTokens {
-  private final StatelessSecrets<NMTokenIdentifier> nodes;
+  private final ClusterKeys keys;
+private final StatelessSecrets<NMTokenIdentifier> nodes;
   private final StatelessSecrets<ContainerTokenIdentifier> containers;
 
   public NodeTokens(ClusterKeys keys) {
+this.keys = keys;
     nodes = new StatelessSecrets<>(keys, NMTokenIdentifier::new, NMTokenIdentifier::getKeyId);
     containers =
         new StatelessSecrets<>(
@@ -41,7 +43,7 @@ public final class NodeTokens {
 
   public NMToken nodeToken(AttemptId attempt, NodeId node, String user) {
     NMTokenIdentifier identifier =
-        new NMTokenIdentifier(Records.hadoop(attempt), node, user, ClusterKeys.FIRST_KEY_ID);
+        new NMTokenIdentifier(Records.hadoop(attempt), node, user, keys.signingId());
     return NMToken.newInstance(
         node, token(identifier, nodes.createPassword(identifier), node.toString()));
   }

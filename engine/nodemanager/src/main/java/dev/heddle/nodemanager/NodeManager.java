@@ -73,12 +73,13 @@ public final class NodeManager implements AutoCloseable {
         SpentIds.open(folders.spentIds(), config.get(ClusterSettings.CONTAINER_ALLOCATION_EXPIRY));
     closers.push(spent::close);
 
-    int keyId = ClusterKeys.FIRST_KEY_ID;
     HttpCaller resourceManager =
         new HttpCaller(
             "ResourceManager",
             config.get(ClusterSettings.RM_HTTP_ADDRESS).toString(),
-            keys.clusterCredential(keyId));
+            keys.clusterCredential());
+    Viewers viewers = new Viewers(config, resourceManager);
+    closers.push(viewers::close);
     LogReader logs = new LogReader(folders, config.get(FileSettings.LOG_FILE_MB));
     closers.push(logs::close);
     LogGatherer gatherer = new LogGatherer(config, folders, logs, resourceManager);
@@ -94,7 +95,7 @@ public final class NodeManager implements AutoCloseable {
 
     Uplink uplink =
         connector.apply(
-            new SenderKey(SenderId.node(id.host(), id.port()), keyId, keys.nodeLinkKey(keyId)));
+            new SenderKey(SenderId.node(id.host(), id.port()), keys::signingId, keys::nodeLinkKey));
     closers.push(uplink::close);
     relayAddress =
         RelayPort.open(
@@ -123,7 +124,8 @@ public final class NodeManager implements AutoCloseable {
     closers.push(AgentThread.start("nm-agent", agent)::close);
     closers.push(agent::stopContainersAndWait);
 
-    http.serve(new NodeRoutes(id, keys, agent, logs, services).router(), id.host());
+    http.serve(
+        new NodeRoutes(id, keys, agent, logs, services).router().guard(viewers::check), id.host());
     log.info("NodeManager {} offers {}; {}", id, capacity(), policing);
   }
 

@@ -44,19 +44,25 @@ final class NodeRoutes {
   Router router() {
     return new Router()
         .addAsync("POST", NodeJson.START, Access.ATTEMPTS, this::start)
+        .audited(false)
         .addAsync(
             "POST",
             NodeJson.STATUS,
             Access.ATTEMPTS,
             call -> reply(call, agent.statuses(ids(call)), Map.of()))
+        .readOnly()
         .addAsync(
             "POST",
             NodeJson.STOP,
             Access.ATTEMPTS,
             call -> reply(call, agent.stop(ids(call)), Map.of()))
-        .addAsync("POST", NodeJson.LOGS, Access.ATTEMPTS, this::followLogs)
+        .addAsync("POST", NodeJson.LOGS, Access.ATTEMPTS_AND_TOKENS, this::followLogs)
+        .readOnly()
         .addAsync(
-            "GET", "/ws/v1/node/containers/{id}/logs/{file}", Access.ATTEMPTS, this::plainLog);
+            "GET",
+            "/ws/v1/node/containers/{id}/logs/{file}",
+            Access.ATTEMPTS_AND_USERS,
+            this::plainLog);
   }
 
   private CompletionStage<Reply> start(Call call) {

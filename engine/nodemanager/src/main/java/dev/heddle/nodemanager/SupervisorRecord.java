@@ -183,7 +183,8 @@ final class SupervisorRecord {
     for (String json : words("retry")) {
       context.retryPolicy(RetryJson.read(Json.parse(json.getBytes(UTF_8))));
     }
-    Launch launch = new Launch(ContainerToken.verify(token, keys), token, context.build(), tag());
+    Launch launch =
+        new Launch(ContainerToken.ofStarted(token, keys), token, context.build(), tag());
     launch.assignGpus(words("gpus"));
     List<String> size = words("size");
     if (size.size() == 2) {

@@ -22,6 +22,8 @@ public final class ApplicationReport {
   private final int masterRpcPort;
   private final @Nullable AttemptId currentAttempt;
   private final boolean unmanaged;
+  private final String viewAcl;
+  private final String modifyAcl;
   private final long startTime;
   private final long launchTime;
   private final long finishTime;
@@ -44,6 +46,8 @@ public final class ApplicationReport {
     masterRpcPort = builder.masterRpcPort;
     currentAttempt = builder.currentAttempt;
     unmanaged = builder.unmanaged;
+    viewAcl = builder.viewAcl;
+    modifyAcl = builder.modifyAcl;
     startTime = builder.startTime;
     launchTime = builder.launchTime;
     finishTime = builder.finishTime;
@@ -71,6 +75,8 @@ public final class ApplicationReport {
         .masterRpcPort(masterRpcPort)
         .currentAttempt(currentAttempt)
         .unmanaged(unmanaged)
+        .viewAcl(viewAcl)
+        .modifyAcl(modifyAcl)
         .startTime(startTime)
         .launchTime(launchTime)
         .finishTime(finishTime)
@@ -143,6 +149,16 @@ public final class ApplicationReport {
     return unmanaged;
   }
 
+  /** Who else may see it and its logs: users, a space, then groups, each with commas; or "*". */
+  public String viewAcl() {
+    return viewAcl;
+  }
+
+  /** Who else may also kill it, move it and change its priority, in the same form. */
+  public String modifyAcl() {
+    return modifyAcl;
+  }
+
   /** When it was submitted. */
   public long startTime() {
     return startTime;
@@ -184,6 +200,8 @@ public final class ApplicationReport {
         && masterRpcPort == that.masterRpcPort
         && Objects.equals(currentAttempt, that.currentAttempt)
         && unmanaged == that.unmanaged
+        && viewAcl.equals(that.viewAcl)
+        && modifyAcl.equals(that.modifyAcl)
         && startTime == that.startTime
         && launchTime == that.launchTime
         && finishTime == that.finishTime
@@ -230,6 +248,8 @@ public final class ApplicationReport {
     private int masterRpcPort = -1;
     private @Nullable AttemptId currentAttempt;
     private boolean unmanaged;
+    private String viewAcl = "";
+    private String modifyAcl = "";
     private long startTime;
     private long launchTime;
     private long finishTime;
@@ -307,6 +327,16 @@ public final class ApplicationReport {
 
     public Builder unmanaged(boolean unmanaged) {
       this.unmanaged = unmanaged;
+      return this;
+    }
+
+    public Builder viewAcl(String viewAcl) {
+      this.viewAcl = Objects.requireNonNull(viewAcl, "viewAcl");
+      return this;
+    }
+
+    public Builder modifyAcl(String modifyAcl) {
+      this.modifyAcl = Objects.requireNonNull(modifyAcl, "modifyAcl");
       return this;
     }
 

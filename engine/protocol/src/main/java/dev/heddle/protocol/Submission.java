@@ -15,6 +15,8 @@ public final class Submission {
   private final @Nullable LaunchContext masterLaunch;
   private final int maxAttempts;
   private final boolean unmanaged;
+  private final String viewAcl;
+  private final String modifyAcl;
 
   private Submission(Builder builder) {
     id = builder.id;
@@ -27,6 +29,8 @@ public final class Submission {
     masterLaunch = builder.masterLaunch;
     maxAttempts = builder.maxAttempts;
     unmanaged = builder.unmanaged;
+    viewAcl = builder.viewAcl;
+    modifyAcl = builder.modifyAcl;
   }
 
   public static Builder builder(ApplicationId id) {
@@ -43,7 +47,9 @@ public final class Submission {
         .masterResource(masterResource)
         .masterLaunch(masterLaunch)
         .maxAttempts(maxAttempts)
-        .unmanaged(unmanaged);
+        .unmanaged(unmanaged)
+        .viewAcl(viewAcl)
+        .modifyAcl(modifyAcl);
   }
 
   public ApplicationId id() {
@@ -94,6 +100,16 @@ public final class Submission {
     return unmanaged;
   }
 
+  /** Who else may see it and its logs: users, a space, then groups, each with commas; or "*". */
+  public String viewAcl() {
+    return viewAcl;
+  }
+
+  /** Who else may also kill it, move it and change its priority, in the same form. */
+  public String modifyAcl() {
+    return modifyAcl;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Submission that
@@ -106,7 +122,9 @@ public final class Submission {
         && masterResource.equals(that.masterResource)
         && Objects.equals(masterLaunch, that.masterLaunch)
         && maxAttempts == that.maxAttempts
-        && unmanaged == that.unmanaged;
+        && unmanaged == that.unmanaged
+        && viewAcl.equals(that.viewAcl)
+        && modifyAcl.equals(that.modifyAcl);
   }
 
   @Override
@@ -131,6 +149,8 @@ public final class Submission {
     private @Nullable LaunchContext masterLaunch;
     private int maxAttempts;
     private boolean unmanaged;
+    private String viewAcl = "";
+    private String modifyAcl = "";
 
     private Builder(ApplicationId id) {
       this.id = Objects.requireNonNull(id, "id");
@@ -181,11 +201,23 @@ public final class Submission {
       return this;
     }
 
+    public Builder viewAcl(String viewAcl) {
+      this.viewAcl = Objects.requireNonNull(viewAcl, "viewAcl");
+      return this;
+    }
+
+    public Builder modifyAcl(String modifyAcl) {
+      this.modifyAcl = Objects.requireNonNull(modifyAcl, "modifyAcl");
+      return this;
+    }
+
     public Submission build() {
       Checks.atMost("the application's name", name, 1024);
       Checks.atMost("the application's type", applicationType, 1024);
       Checks.atMost("the queue's name", queue, 1024);
       Checks.atMost("the node label", label, 255);
+      Checks.atMost("the list of who may view it", viewAcl, 8192);
+      Checks.atMost("the list of who may modify it", modifyAcl, 8192);
       Checks.notNegative("the maximum number of attempts", maxAttempts);
       Checks.that(
           unmanaged || masterLaunch != null,

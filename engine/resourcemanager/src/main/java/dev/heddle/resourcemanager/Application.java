@@ -114,6 +114,8 @@ final class Application {
             .queue(queue)
             .priority(priority)
             .unmanaged(submission.unmanaged())
+            .viewAcl(submission.viewAcl())
+            .modifyAcl(submission.modifyAcl())
             .state(state)
             .diagnostics(lastFailure)
             .currentAttempt(attempt.id)

@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.Printable;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.ApplicationId;
@@ -15,6 +16,8 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.Submission;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +47,7 @@ final class Applications {
   private final Feed feed;
   private final Nodes nodes;
   private final Int2ObjectHashMap<Application> live = new Int2ObjectHashMap<>();
+  private final Map<String, Integer> liveByUser = new HashMap<>();
   private final BitSet everSubmitted = new BitSet();
 
   Applications(Context context, Nodes nodes) {
@@ -80,6 +84,13 @@ final class Applications {
           "the cluster has its limit of " + MAX_LIVE + " unfinished applications; try again later");
     }
     String user = caller.user();
+    if (liveByUser.getOrDefault(user, 0) >= settings.applicationsPerUser()) {
+      throw new HeddleException(
+          Kind.UNAVAILABLE,
+          "%s has the limit of %d unfinished applications (%s); try again later"
+              .formatted(
+                  user, settings.applicationsPerUser(), SecuritySettings.APPLICATIONS_PER_USER));
+    }
     Optional<String> named = Optional.of(asked.queue().strip()).filter(name -> !name.isEmpty());
     String queue =
         scheduler.place(new NewApplicationView(user, caller.groups(), named, asked.name()));
@@ -91,6 +102,7 @@ final class Applications {
     Application application = new Application(submission, user, queue, masterSize, clock.wall());
     everSubmitted.set(number);
     live.put(number, application);
+    liveByUser.merge(application.user, 1, Integer::sum);
     application.moveTo(ApplicationState.NEW_SAVING);
     ledger.append(
         new Fact.ApplicationSubmitted(submission, user, queue, clock.wall()),
@@ -287,6 +299,7 @@ final class Applications {
   private void remove(Application application) {
     scheduler.removeApplication(application.number());
     live.remove(application.number());
+    liveByUser.computeIfPresent(application.user, (user, count) -> count == 1 ? null : count - 1);
     nodes.announceEnd(application.number(), application.nodes);
     publish(application);
   }

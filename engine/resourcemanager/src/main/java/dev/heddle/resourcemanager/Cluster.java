@@ -14,7 +14,7 @@ final class Cluster {
   final long timestamp;
   final int epoch;
   final ClusterKeys keys;
-  final int keyId = ClusterKeys.FIRST_KEY_ID;
+
   final ResourceTypes types;
   private final AtomicInteger lastApplication = new AtomicInteger();
 
@@ -34,7 +34,7 @@ final class Cluster {
   }
 
   Credential credential(AttemptId attempt) {
-    return keys.attemptCredential(keyId, attempt);
+    return keys.attemptCredential(attempt);
   }
 
   /** Whether the id is of this cluster and epoch. */

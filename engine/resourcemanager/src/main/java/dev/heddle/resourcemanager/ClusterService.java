@@ -38,6 +38,8 @@ final class ClusterService {
   /** An application, and its containers that have changed. */
   record Changes(ApplicationReport application, ContainerRecords.Listing listing) {}
 
+  final Permissions permissions;
+
   private final Cluster cluster;
   private final Commands commands;
   private final Applications applications;
@@ -59,6 +61,7 @@ final class ClusterService {
     this.steering = agent.steering;
     this.groups = groups;
     this.feed = feed;
+    this.permissions = new Permissions(groups, commands, steering);
     this.longPolls = new LongPolls(feed, replies);
   }
 

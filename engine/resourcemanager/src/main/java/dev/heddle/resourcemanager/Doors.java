@@ -23,7 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 record Doors(Hub hub, @Nullable Address nodes, Address relay, String hostname) {
   static Doors open(Config config, ClusterKeys keys, boolean inProcess) {
-    KeyResolver resolver = (sender, keyId) -> linkKey(keys, sender, keyId);
+    KeyResolver resolver =
+        new KeyResolver() {
+          @Override
+          public byte @Nullable [] keyOf(SenderId sender, int keyId) {
+            return linkKey(keys, sender, keyId);
+          }
+
+          @Override
+          public boolean accepts(int keyId) {
+            return keys.accepts(keyId);
+          }
+        };
     Setting<Address> nodes = ClusterSettings.RM_AERON_ADDRESS;
     Setting<Address> relay = ClusterSettings.RM_RELAY_ADDRESS;
     Hub hub;
@@ -63,9 +74,7 @@ record Doors(Hub hub, @Nullable Address nodes, Address relay, String hostname) {
 
   /** The sender has proved nothing yet, so its id may be any bits. */
   private static byte @Nullable [] linkKey(ClusterKeys keys, SenderId sender, int keyId) {
-    if (keyId != ClusterKeys.FIRST_KEY_ID) {
-      return null;
-    }
+
     if (sender.kind() == SenderId.Kind.NODE) {
       return keys.nodeLinkKey(keyId);
     }

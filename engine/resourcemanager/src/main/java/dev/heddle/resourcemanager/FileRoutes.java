@@ -4,6 +4,7 @@ import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
@@ -83,13 +84,23 @@ final class FileRoutes implements AutoCloseable {
 
   Router addTo(Router router) {
     return router
-        .add("PUT", APP + "/files/{key}", Access.OPERATOR, onDisk(this::stage))
+        .add("PUT", APP + "/files/{key}", Access.OWNERS, onDisk(this::stage))
+        .audited(false)
         .get(APP + "/files/{key}", onDisk(this::readStaged))
         .add("PUT", APP + "/logs", Access.OPERATOR, onDisk(this::takeLogs))
-        .post(APP + "/logs", onDisk(this::readLogs))
-        .get(
+        .audited(false)
+        .add("POST", APP + "/logs", Access.TOKENS, onDisk(this::readLogs))
+        .readOnly()
+        .add(
+            "GET",
             APP + "/logs",
+            Access.TOKENS,
             call -> Reply.json(JsonObject.of("containers", logs.containers(id(call)))));
+  }
+
+  /** Logs outlive the rest of what is known of their application. */
+  Optional<String> ownerOfLogs(ApplicationId id) {
+    return logs.owner(id);
   }
 
   @Override
@@ -127,6 +138,10 @@ final class FileRoutes implements AutoCloseable {
       requireOwn(call, chunks.stream().map(LogChunk::next).toList());
       startSweeping();
       logs.write(id(call), chunks);
+      Optional<ApplicationReport> report = report(id(call));
+      if (report.isPresent()) {
+        logs.noteOwner(id(call), report.get().user());
+      }
       return Reply.empty(204);
     } finally {
       logWriters.release();
@@ -180,8 +195,12 @@ final class FileRoutes implements AutoCloseable {
   }
 
   private Optional<ApplicationState> state(ApplicationId id) {
+    return report(id).map(ApplicationReport::state);
+  }
+
+  private Optional<ApplicationReport> report(ApplicationId id) {
     try {
-      return Optional.of(service.application(id).state());
+      return Optional.of(service.application(id));
     } catch (HeddleException unknown) {
       return Optional.empty();
     }

@@ -17,11 +17,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The logs that nodes have sent, as {@code APPLICATION/CONTAINER/FILE}. Thread-safe. */
 final class LogStore {
   private static final int ANSWER_BYTES = 1 << 20;
+  private static final String OWNER = ".owner";
 
   private final ApplicationFolders folders;
   private final long limit;
@@ -57,9 +59,27 @@ final class LogStore {
 
   List<ContainerId> containers(ApplicationId id) {
     return ApplicationFolders.names(folders.of(id)).stream()
+        .filter(name -> !name.equals(OWNER))
         .map(ContainerId::parse)
         .sorted()
         .toList();
+  }
+
+  synchronized void noteOwner(ApplicationId id, String user) throws IOException {
+    if (!owner(id).equals(Optional.of(user))) {
+      Files.writeString(folders.touch(id).resolve(OWNER), user + "\n");
+    }
+  }
+
+  /** A name without its line's end was cut short, and might be another's. */
+  Optional<String> owner(ApplicationId id) {
+    try {
+      return Optional.of(Files.readString(folders.of(id).resolve(OWNER)))
+          .filter(line -> line.endsWith("\n"))
+          .map(line -> line.substring(0, line.length() - 1));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   synchronized void expire() {

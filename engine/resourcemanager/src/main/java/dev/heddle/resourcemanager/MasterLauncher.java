@@ -89,7 +89,7 @@ final class MasterLauncher implements AutoCloseable {
     long[] amounts = token.amounts().stream().mapToLong(Long::longValue).toArray();
     Container container =
         Container.builder(token.containerId(), token.nodeId(), cluster.types.resource(amounts))
-            .token(new TokenSigner(cluster.keys, cluster.keyId).sign(token))
+            .token(new TokenSigner(cluster.keys).sign(token))
             .build();
     NodeCaller node = new NodeCaller(token.nodeId(), credential).withTimeout(TIMEOUT);
     try {

@@ -11,6 +11,7 @@ import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.wire.AllocateAnswerEncoder;
 import dev.heddle.transport.wire.AllocateDecoder;
+import dev.heddle.transport.wire.CredentialRenewedEncoder;
 import dev.heddle.transport.wire.FinishMasterDecoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.MasterCommand;
@@ -185,6 +186,7 @@ final class MasterProtocol {
       return;
     }
     masters.progress(attempt, message.progress());
+    renewCredential(link, attempt);
     List<String> refusals = requests.apply(attempt, message);
     for (int i = 0; i < refusals.size(); i++) {
       refuse(link, id, refusals.get(i));
@@ -197,6 +199,21 @@ final class MasterProtocol {
       link.lastAnswer = new StoredMessage();
     }
     link.send(link.lastAnswer.copy(answer(link, attempt.application.number(), id)));
+  }
+
+  /** Repeated with each answer until the master signs with the cluster's present key. */
+  private void renewCredential(MasterLink link, Attempt attempt) {
+    int held = link.peer.keyId();
+    int due = cluster.keys.signingId();
+    if (held < due) {
+      byte[] sealed =
+          cluster
+              .keys
+              .attemptCredential(held, attempt.id)
+              .seal(cluster.keys.attemptCredential(due, attempt.id));
+      CredentialRenewedEncoder renewed = new CredentialRenewedEncoder().wrap(buffer, 0);
+      link.send(renewed.formerKeyId(held).keyId(due).putSealedProof(sealed, 0, sealed.length));
+    }
   }
 
   private AllocateAnswerEncoder answer(MasterLink link, int application, int id) {

@@ -37,7 +37,7 @@ final class NoticeWriter implements NoticeSink {
     this.cluster = context.cluster();
     this.clock = context.clock();
     this.nodes = nodes;
-    signer = new TokenSigner(cluster.keys, cluster.keyId);
+    signer = new TokenSigner(cluster.keys);
     epochBits = ContainerId.of(new AttemptId(new ApplicationId(0, 0), 0), cluster.epoch, 0).id();
     size = new long[cluster.types.count()];
   }

@@ -7,6 +7,7 @@ import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeLabel;
 import dev.heddle.config.PlacementSettings;
 import dev.heddle.config.SchedulerSettings;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
@@ -31,6 +32,8 @@ final class Refresher implements AutoCloseable {
       Set.of(
           SchedulerSettings.POLICY,
           ClusterSettings.PLUGINS_DIR,
+          SecuritySettings.ACLS,
+          SecuritySettings.ADMINISTRATORS,
           PlacementSettings.CLUSTER_LABELS,
           PlacementSettings.TOPOLOGY_SCRIPT,
           PlacementSettings.TOPOLOGY_SCRIPT_ARGUMENTS,
@@ -122,6 +125,7 @@ final class Refresher implements AutoCloseable {
             .call(() -> CompletableFuture.completedFuture(agent.refresh(policy, labels)))
             .join());
     groups.configure(config);
+    agent.steering.rules = AccessRules.of(config);
     racks.use(topology);
     log.info("The queues are refreshed, under the {} policy", policy.name());
     warnings.forEach(warning -> log.warn("{}", warning));

@@ -88,6 +88,7 @@ public final class ResourceManager implements AutoCloseable {
             launcher,
             racks,
             watchdog);
+    agent.steering.rules = AccessRules.of(config);
     agent.steering.declare(config.get(PlacementSettings.CLUSTER_LABELS), found);
     warnings = List.copyOf(found);
     parts.push(AgentThread.start("rm-scheduler", agent)::close);
@@ -101,7 +102,9 @@ public final class ResourceManager implements AutoCloseable {
     parts.push(files::close);
     WebProxy proxy = new WebProxy(service);
     parts.push(proxy::close);
-    Router routes = new RestRoutes(cluster, doors, service, scheduling).router();
+    RouteGuard guard = new RouteGuard(cluster, service, files::ownerOfLogs);
+    Router routes =
+        guard.addTo(new RestRoutes(cluster, doors, service, scheduling, guard).router());
     http.serve(
         proxy.addTo(files.addTo(routes)).trustUserNames(config.get(HadoopSettings.ENABLED)),
         config.get(ClusterSettings.RM_HOSTNAME));

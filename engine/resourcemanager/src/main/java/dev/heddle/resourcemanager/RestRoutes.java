@@ -10,9 +10,11 @@ import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NewApplication;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;
@@ -37,15 +39,19 @@ final class RestRoutes {
   /** The release whose protocols and routes are spoken. */
   private static final String HADOOP_VERSION = "3.4.2";
 
-  /** Hadoop's name for a caller who gives none. */
-  private static final String ANONYMOUS = "dr.who";
-
   private final Cluster cluster;
   private final Doors doors;
   private final ClusterService service;
   private final SchedulingService scheduling;
+  private final RouteGuard guard;
 
-  RestRoutes(Cluster cluster, Doors doors, ClusterService service, SchedulingService scheduling) {
+  RestRoutes(
+      Cluster cluster,
+      Doors doors,
+      ClusterService service,
+      SchedulingService scheduling,
+      RouteGuard guard) {
+    this.guard = guard;
     this.cluster = cluster;
     this.doors = doors;
     this.service = service;
@@ -59,14 +65,17 @@ final class RestRoutes {
         .add("GET", ROOT + "/info", USERS, call -> info())
         .addAsync("GET", ROOT + "/metrics", USERS, this::metrics)
         .add("GET", ROOT + "/appstatistics", USERS, this::statistics)
-        .add("GET", ROOT + "/apps", USERS, this::applications)
-        .add("POST", ROOT + "/apps/new-application", USERS, call -> newApplication())
+        .addAsync("GET", ROOT + "/apps", USERS, this::applications)
+        .add("POST", ROOT + "/apps/new-application", USERS, this::newApplication)
+        .audited(false)
         .addAsync("POST", ROOT + "/apps", USERS, this::submit)
         .addAsync("GET", APP, USERS, this::application)
         .add("GET", APP + "/state", USERS, call -> state(service.application(id(call)).state()))
         .addAsync("PUT", APP + "/state", USERS, this::kill)
-        .addAsync("GET", APP + "/changes", Access.ATTEMPTS, this::changes)
-        .get(APP + "/credential", this::credential)
+        .openToPages()
+        .addAsync("GET", APP + "/changes", Access.ATTEMPTS_AND_TOKENS, this::changes)
+        .add("GET", APP + "/credential", Access.OWNERS, this::credential)
+        .audited(true)
         .add("GET", APP + "/appattempts", USERS, this::attempts)
         .add("GET", APP + "/appattempts/{attempt}/containers", USERS, this::containers)
         .add("GET", APP + "/appattempts/{attempt}/containers/{container}", USERS, this::container)
@@ -88,13 +97,19 @@ final class RestRoutes {
                 .put("relayAddress", doors.advertisedRelay())));
   }
 
-  private Reply applications(Call call) {
+  private CompletionStage<Reply> applications(Call call) {
     Predicate<ApplicationReport> filter = Filters.applications(call);
     long limit = Filters.limit(call);
     List<ApplicationReport> reports =
         service.applications(Filters.states(call, ApplicationState.class)).stream()
             .filter(filter)
             .toList();
+    return guard
+        .viewable(call, reports)
+        .thenApplyAsync(viewable -> newest(viewable, limit), call.executor());
+  }
+
+  private static Reply newest(List<ApplicationReport> reports, long limit) {
     List<ApplicationReport> newest =
         reports.subList((int) Math.max(0, reports.size() - limit), reports.size());
     return Reply.json(ReportJson.writeApplications(newest, System.currentTimeMillis()));
@@ -129,15 +144,20 @@ final class RestRoutes {
     return Reply.json(JsonObject.of("appStatInfo", JsonObject.of("statItem", items)));
   }
 
-  private Reply newApplication() {
-    return Reply.json(SubmissionJson.write(service.newApplication()));
+  private Reply newApplication(Call call) {
+    NewApplication application = service.newApplication();
+    guard.claim(application.id(), ClusterService.checkUser(user(call)));
+    return Reply.json(SubmissionJson.write(application));
   }
 
   private CompletionStage<Reply> submit(Call call) {
     String host = call.header("Host");
-    String apps = (host.isEmpty() ? "" : "http://" + host) + ROOT + "/apps/";
+    String apps = (host.isEmpty() ? "" : call.scheme() + "://" + host) + ROOT + "/apps/";
+    Submission submission = call.body(SubmissionJson::readSubmission);
+    call.note("application", submission.id());
+    guard.requireOwner(call, submission.id());
     return service
-        .submit(call.body(SubmissionJson::readSubmission), user(call))
+        .submit(submission, user(call))
         .thenApply(id -> Reply.empty(202).withHeader("Location", apps + id));
   }
 
@@ -244,7 +264,7 @@ final class RestRoutes {
   }
 
   static String user(Call call) {
-    return call.query("user.name", call.isUnproven() ? ANONYMOUS : Steering.OPERATOR);
+    return call.user();
   }
 
   static ApplicationId id(Call call) {

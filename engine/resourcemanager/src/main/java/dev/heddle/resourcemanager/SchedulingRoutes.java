@@ -37,17 +37,21 @@ final class SchedulingRoutes {
             USERS,
             call -> field("queue", reports.application(RestRoutes.id(call)).queue()))
         .addAsync("PUT", APP + "/queue", USERS, this::move)
+        .openToPages()
         .add(
             "GET",
             APP + "/priority",
             USERS,
             call -> field("priority", reports.application(RestRoutes.id(call)).priority()))
         .addAsync("PUT", APP + "/priority", USERS, this::prioritise)
-        .addAsync("PUT", ROOT + "/nodes/{node}/state", Router.Access.OPERATOR, this::drain)
+        .openToPages()
+        .addAsync("PUT", ROOT + "/nodes/{node}/state", Router.Access.ADMINISTRATORS, this::drain)
+        .openToPages()
         .addAsync("GET", ROOT + "/scheduler", USERS, call -> queues(call, QueueJson::tree))
         .addAsync(
-            "GET", ROOT + "/queues", Router.Access.OPERATOR, call -> queues(call, QueueJson::list))
-        .addAsync("POST", ROOT + "/queues/refresh", Router.Access.OPERATOR, call -> refresh());
+            "GET", ROOT + "/queues", Router.Access.TOKENS, call -> queues(call, QueueJson::list))
+        .addAsync("POST", ROOT + "/queues/refresh", Router.Access.ADMINISTRATORS, call -> refresh())
+        .openToPages();
   }
 
   private CompletionStage<Reply> why(Call call) {
@@ -65,6 +69,7 @@ final class SchedulingRoutes {
     if (queue.isEmpty() || queue.length() > 1024) {
       throw new IllegalArgumentException("a queue's name has 1 to 1024 characters");
     }
+    call.note("queue", queue);
     return service
         .move(RestRoutes.id(call), queue, RestRoutes.user(call))
         .thenApply(path -> field("queue", path));
@@ -75,6 +80,7 @@ final class SchedulingRoutes {
     if (!body.has("priority")) {
       throw new IllegalArgumentException("the field 'priority' is missing");
     }
+    call.note("priority", body.intValue("priority", 0));
     return service
         .prioritise(RestRoutes.id(call), body.intValue("priority", 0), RestRoutes.user(call))
         .thenApply(priority -> field("priority", priority));
@@ -86,6 +92,7 @@ final class SchedulingRoutes {
       throw new IllegalArgumentException(
           "the states that can be set are DECOMMISSIONING and RUNNING");
     }
+    call.note("state", state);
     return service
         .drain(NodeId.parse(call.path("node")), state != NodeState.RUNNING)
         .thenApply(node -> field("node", ReportJson.write(node)));

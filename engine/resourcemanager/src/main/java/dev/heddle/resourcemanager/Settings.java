@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.PlacementSettings;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.core.Holding;
 import dev.heddle.core.Timeouts;
 
@@ -16,6 +17,7 @@ record Settings(
     long finishGrace,
     int defaultAttempts,
     int mostAttempts,
+    int applicationsPerUser,
     int completedApplications,
     int completedContainers) {
 
@@ -47,6 +49,7 @@ record Settings(
         config.get(ClusterSettings.AM_FINISH_GRACE).toMillis(),
         defaultAttempts,
         config.get(ClusterSettings.AM_GLOBAL_MAX_ATTEMPTS).orElse(defaultAttempts),
+        config.get(SecuritySettings.APPLICATIONS_PER_USER),
         config.get(ClusterSettings.MAX_COMPLETED_APPLICATIONS),
         config.get(ClusterSettings.MAX_COMPLETED_CONTAINERS));
   }

@@ -30,6 +30,9 @@ final class Steering {
   private final Nodes nodes;
   private List<NodeLabel> labels = List.of();
 
+  /** Any thread may read or replace them. */
+  volatile AccessRules rules = new AccessRules(false, null);
+
   Steering(Context context, Applications applications, Nodes nodes) {
     this.scheduler = context.scheduler();
     this.ledger = context.ledger();
@@ -37,10 +40,19 @@ final class Steering {
     this.nodes = nodes;
   }
 
+  /** False for a queue that is gone. */
+  boolean administers(User caller, String queue) {
+    try {
+      return scheduler.permits(queue, caller, dev.heddle.spi.policy.Access.ADMINISTER);
+    } catch (RefusedException gone) {
+      return false;
+    }
+  }
+
   void authorise(Application application, User caller, String verb) {
-    if (!caller.user().equals(application.user)
+    if (!rules.grant(caller, Permissions.Right.MODIFY, application.report())
         && !caller.user().equals(OPERATOR)
-        && !scheduler.permits(application.queue, caller, dev.heddle.spi.policy.Access.ADMINISTER)) {
+        && !administers(caller, application.queue)) {
       throw new HeddleException(
           Kind.FORBIDDEN,
           "%s may not %s %s: it is %s's, and the access list of queue %s does not let them administer it"

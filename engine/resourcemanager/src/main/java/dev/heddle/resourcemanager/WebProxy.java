@@ -81,7 +81,9 @@ final class WebProxy implements AutoCloseable {
               "the ApplicationMaster did not recognise this proxy; its yarn.resourcemanager.webapp.address must name this ResourceManager");
         });
     for (String method : List.of("GET", "PUT", "POST")) {
-      router.addAsync(method, "/proxy/{app}/{*}", Access.USERS, call -> forward(method, call));
+      router
+          .addAsync(method, "/proxy/{app}/{*}", Access.USERS, call -> forward(method, call))
+          .openToPages();
     }
     return router;
   }

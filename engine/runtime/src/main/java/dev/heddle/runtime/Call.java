@@ -5,6 +5,7 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import dev.heddle.protocol.internal.Subject;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -15,26 +16,32 @@ import org.jspecify.annotations.Nullable;
 
 /** An authenticated HTTP request, with its body read. */
 public final class Call {
+  /** Hadoop's name for a caller who gives none. */
+  private static final String ANONYMOUS = "dr.who";
+
   private final Request request;
   private final Map<String, String> pathValues;
   private final Fields query;
   private final byte[] body;
-  private final @Nullable AttemptId attempt;
-  private final boolean unproven;
+  private final Identity identity;
+  private final Router.Route route;
+  private final Map<String, Object> audit;
 
   Call(
       Request request,
       Map<String, String> pathValues,
       Fields query,
       byte[] body,
-      @Nullable AttemptId attempt,
-      boolean unproven) {
+      Identity identity,
+      Router.Route route,
+      Map<String, Object> audit) {
     this.request = request;
-    this.unproven = unproven;
+    this.identity = identity;
+    this.route = route;
     this.pathValues = pathValues;
     this.query = query;
     this.body = body;
-    this.attempt = attempt;
+    this.audit = audit;
   }
 
   /** The decoded part of the path that the route's {@code {name}} matched. */
@@ -67,7 +74,46 @@ public final class Call {
 
   /** Whether it came without a credential, and was let in because user names are trusted. */
   public boolean isUnproven() {
-    return unproven;
+    return identity.proof() == Identity.Proof.NAME;
+  }
+
+  public Identity identity() {
+    return identity;
+  }
+
+  /** The token's user; or else the one in {@code user.name}, which is then taken on trust. */
+  public String user() {
+    Subject.User token = identity.token();
+    return token != null
+        ? token.name()
+        : query("user.name", isUnproven() ? ANONYMOUS : System.getProperty("user.name"));
+  }
+
+  public Router.Access access() {
+    return route.access();
+  }
+
+  /** Whether the route changes nothing. */
+  public boolean reads() {
+    return route.reads();
+  }
+
+  public boolean hasPath(String name) {
+    return pathValues.containsKey(name);
+  }
+
+  /** As this server is reached: "http" or "https". */
+  public String scheme() {
+    return Gatekeeper.scheme(request);
+  }
+
+  /** Adds to the call's line in the audit log. */
+  public void note(String name, Object value) {
+    audit.put(name, value);
+  }
+
+  String cookieName() {
+    return Gatekeeper.cookieName(request);
   }
 
   /** The JSON body, as read by {@code reader}. */
@@ -80,9 +126,9 @@ public final class Call {
     return body;
   }
 
-  /** Whose credential came with the call; null for the cluster's operator. */
+  /** Whose credential came with the call; null unless it is an attempt's. */
   public @Nullable AttemptId attempt() {
-    return attempt;
+    return identity.attempt();
   }
 
   /** The server's threads, on which to build a late reply so that an agent's thread does not. */
@@ -90,8 +136,9 @@ public final class Call {
     return request.getContext();
   }
 
-  /** Throws unless the caller is the operator or that attempt. */
+  /** Throws if the caller is another attempt. Users are the guard's business. */
   public void requireAccessTo(AttemptId owner) {
+    AttemptId attempt = attempt();
     if (attempt != null && !attempt.equals(owner)) {
       throw new HeddleException(
           Kind.FORBIDDEN, attempt + " may not touch the containers of " + owner);

@@ -1,7 +1,6 @@
 package dev.heddle.runtime;
 
 import dev.heddle.config.Printable;
-import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.internal.ErrorJson;
@@ -15,7 +14,9 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -23,6 +24,7 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.handler.ErrorHandler;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.Fields;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,28 +33,31 @@ final class Dispatcher extends Handler.Abstract {
   private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
 
   private final List<Route> routes;
-  private final Gatekeeper gatekeeper;
-  private final boolean trustsUserNames;
+  private final Admission admission;
+  private final @Nullable Function<Call, CompletionStage<?>> guard;
+  private final BodyBudget bodies = new BodyBudget();
 
-  Dispatcher(Router router, Gatekeeper gatekeeper) {
+  Dispatcher(Router router, Gatekeeper gatekeeper, int callsPerSecond) {
     this.routes = router.routes();
-    this.gatekeeper = gatekeeper;
-    this.trustsUserNames = router.trustsUserNames();
+    this.guard = router.guard();
+    this.admission = new Admission(gatekeeper, guard != null, callsPerSecond);
   }
 
   @Override
   public boolean handle(Request request, Response response, Callback callback) {
     // The idle timeout is for silent clients, and not for a handler that takes its time.
     request.addIdleTimeoutListener(timeout -> false);
+    AuditedCall audit = new AuditedCall(request);
     CompletionStage<Reply> reply;
     try {
-      reply = dispatch(request);
+      reply = dispatch(request, audit);
     } catch (RuntimeException e) {
       reply = CompletableFuture.failedFuture(e);
     }
     var unused =
         reply
-            .exceptionally(failure -> Reply.error(explain(request, failure)))
+            .exceptionally(failure -> Reply.error(audit.failed(explain(request, failure))))
+            .thenApply(audit::answered)
             .thenAccept(answer -> send(answer, response, callback))
             .exceptionally(
                 failure -> {
@@ -75,34 +80,20 @@ final class Dispatcher extends Handler.Abstract {
     return true;
   }
 
-  private CompletionStage<Reply> dispatch(Request request) {
-    boolean unproven = trustsUserNames && gatekeeper.admitUnproven(request);
-    AttemptId attempt = unproven ? null : gatekeeper.admit(request);
+  private CompletionStage<Reply> dispatch(Request request, AuditedCall audit) {
     String path = String.valueOf(request.getHttpURI().getCanonicalPath());
     List<String> segments = Router.segments(path);
     Set<String> allowed = new TreeSet<>();
     for (Route route : routes) {
       Map<String, String> values = route.match(segments, path.endsWith("/"));
-      if (values == null) {
-        continue;
+      if (values != null && route.method().equals(request.getMethod())) {
+        return serve(request, route, values, audit);
       }
-      if (!route.method().equals(request.getMethod())) {
+      if (values != null) {
         allowed.add(route.method());
-        continue;
       }
-      if (attempt != null && route.access() != Access.ATTEMPTS) {
-        throw new HeddleException(
-            Kind.FORBIDDEN, "an attempt's credential does not open this route");
-      }
-      if (unproven && route.access() != Access.USERS) {
-        throw Gatekeeper.credentialNeeded();
-      }
-      Fields query = Request.extractQueryParameters(request);
-      return BodyReader.read(request)
-          .thenCompose(
-              body ->
-                  route.handler().apply(new Call(request, values, query, body, attempt, unproven)));
     }
+    admission.identify(request, null);
     if (allowed.isEmpty()) {
       throw new HeddleException(Kind.NOT_FOUND, "there is no route " + Printable.quote(path));
     }
@@ -110,6 +101,54 @@ final class Dispatcher extends Handler.Abstract {
     HeddleException error = new HeddleException(Kind.INVALID, "this route takes only " + methods);
     return CompletableFuture.completedFuture(
         Reply.error(error).withStatus(405).withHeader("Allow", methods));
+  }
+
+  private CompletionStage<Reply> serve(
+      Request request, Route route, Map<String, String> values, AuditedCall audit) {
+    Identity identity = admission.identify(request, route);
+    audit.identified(identity, route);
+    admission.admit(identity, route);
+    Reply tooFast = admission.throttle(request, identity);
+    if (tooFast != null) {
+      return CompletableFuture.completedFuture(tooFast);
+    }
+    Fields query = Request.extractQueryParameters(request);
+    return body(request, identity)
+        .thenCompose(
+            body -> {
+              Call call = new Call(request, values, query, body, identity, route, audit.notes);
+              audit.began(call);
+              return guarded(call, route);
+            });
+  }
+
+  private CompletableFuture<byte[]> body(Request request, Identity identity) {
+    long claimed = request.getLength();
+    boolean chunked = request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING);
+    if (claimed <= 0 && !chunked) {
+      return BodyReader.read(request);
+    }
+    if (identity.proof() == Identity.Proof.NONE) {
+      throw new HeddleException(Kind.INVALID, "this route takes no body");
+    }
+    if (identity.proof() == Identity.Proof.SECRET) {
+      return BodyReader.read(request);
+    }
+    long bytes =
+        chunked ? HttpService.MAX_BODY_BYTES : Math.min(claimed, HttpService.MAX_BODY_BYTES);
+    Object account = Admission.account(request, identity);
+    bodies.take(account, bytes);
+    return BodyReader.read(request).whenComplete((body, failure) -> bodies.release(account, bytes));
+  }
+
+  private CompletionStage<Reply> guarded(Call call, Route route) {
+    if (guard == null || route.access() == Access.PUBLIC) {
+      return route.handler().apply(call);
+    }
+    CompletableFuture<?> consent = guard.apply(call).toCompletableFuture();
+    return consent.isDone()
+        ? consent.thenCompose(given -> route.handler().apply(call))
+        : consent.thenComposeAsync(given -> route.handler().apply(call), call.executor());
   }
 
   private static HeddleException explain(Request request, Throwable failure) {

@@ -2,8 +2,11 @@ package dev.heddle.runtime;
 
 import dev.heddle.config.Address;
 import dev.heddle.config.Config;
+import dev.heddle.config.Network;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.protocol.internal.JsonObject;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -32,8 +35,13 @@ public final class HttpService implements AutoCloseable {
   private final ServerConnector connector;
   private final ClusterKeys keys;
   private final Address address;
+  private final Config config;
+  private final KeyWatch keyWatch;
 
-  private HttpService(Server server, ServerConnector connector, ClusterKeys keys, Address address) {
+  private HttpService(
+      Server server, ServerConnector connector, ClusterKeys keys, Address address, Config config) {
+    this.config = config;
+    keyWatch = new KeyWatch(config, keys);
     this.server = server;
     this.connector = connector;
     this.keys = keys;
@@ -61,6 +69,10 @@ public final class HttpService implements AutoCloseable {
     // The Date header's formatter loads locale data, which would slow the first answer.
     http.setSendDateHeader(false);
     ServerConnector connector = new ServerConnector(server, 0, 1, new HttpConnectionFactory(http));
+    if (SecuritySettings.usesTls(config)) {
+      connector.addFirstConnectionFactory(
+          ServerTls.factory(config, connector.getDefaultProtocol()));
+    }
     connector.setHost(local.getAddress().getHostAddress());
     connector.setPort(local.getPort());
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
@@ -80,7 +92,7 @@ public final class HttpService implements AutoCloseable {
           e);
     }
     return new HttpService(
-        server, connector, keys, new Address(configured.host(), connector.getLocalPort()));
+        server, connector, keys, new Address(configured.host(), connector.getLocalPort()), config);
   }
 
   /** The host as configured, and the port bound. */
@@ -98,7 +110,27 @@ public final class HttpService implements AutoCloseable {
     names.add(address.host());
     boolean onLoopback =
         new InetSocketAddress(connector.getHost(), 0).getAddress().isLoopbackAddress();
-    server.setHandler(new Dispatcher(router, new Gatekeeper(keys, names, onLoopback)));
+    List<Network> networks = config.get(SecuritySettings.SIMPLE_NETWORKS);
+    Gatekeeper gatekeeper =
+        new Gatekeeper(
+            keys,
+            names,
+            onLoopback,
+            from -> router.trustsUserNames() && Network.admit(networks, from));
+    router
+        .add(
+            "GET",
+            "/health",
+            Router.Access.PUBLIC,
+            call -> Reply.json(JsonObject.of("status", "UP")))
+        .get(
+            "/ws/v1/routes",
+            call ->
+                Reply.json(
+                    JsonObject.of(
+                        "routes", router.routes().stream().map(Object::toString).toList())));
+    server.setHandler(
+        new Dispatcher(router, gatekeeper, config.get(SecuritySettings.REQUEST_RATE)));
     server.setErrorHandler(Dispatcher::handleJettyError);
     try {
       server.start();
@@ -111,6 +143,7 @@ public final class HttpService implements AutoCloseable {
   /** Drops every connection, and frees the port. */
   @Override
   public void close() {
+    keyWatch.close();
     // With no acceptor thread, Jetty leaves the socket to its selector, which runs only once
     // serving.
     try (Closeable socket = (Closeable) connector.getTransport()) {

@@ -1,13 +1,16 @@
 package dev.heddle.runtime;
 
 import dev.heddle.protocol.HeddleException;
+import dev.heddle.runtime.Identity.Proof;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -22,19 +25,55 @@ import org.jspecify.annotations.Nullable;
 public final class Router {
   /** Who may call a route. */
   public enum Access {
+    /** Anyone, whatever they show. */
+    PUBLIC(Proof.values()),
     /** The holder of the cluster's credential, or anyone local if there is no secret. */
-    OPERATOR,
+    OPERATOR(Proof.SECRET),
     /** Also any attempt, so the handler must use {@link Call#requireAccessTo}. */
-    ATTEMPTS,
-    /** The operator, and anyone at all if the router {@link Router#trustUserNames trusts names}. */
-    USERS
+    ATTEMPTS(Proof.SECRET, Proof.ATTEMPT),
+    /** The operator, and users who have a token, as far as the {@link Router#guard} lets them. */
+    TOKENS(Proof.SECRET, Proof.TOKEN, Proof.COOKIE),
+    /** The same, and the guard is to let in only administrators. */
+    ADMINISTRATORS(Proof.SECRET, Proof.TOKEN, Proof.COOKIE),
+    /** The same, and the guard is to let in only the application's owner. */
+    OWNERS(Proof.SECRET, Proof.TOKEN),
+    /**
+     * Like {@link #TOKENS}, and anyone at all if the router {@link Router#trustUserNames trusts
+     * names}.
+     */
+    USERS(Proof.SECRET, Proof.TOKEN, Proof.COOKIE, Proof.NAME),
+    ATTEMPTS_AND_TOKENS(Proof.SECRET, Proof.ATTEMPT, Proof.TOKEN, Proof.COOKIE),
+    ATTEMPTS_AND_USERS(Proof.SECRET, Proof.ATTEMPT, Proof.TOKEN, Proof.COOKIE, Proof.NAME);
+
+    private final int proofs;
+
+    Access(Proof... admitted) {
+      proofs = Arrays.stream(admitted).mapToInt(Access::bit).sum();
+    }
+
+    boolean opensTo(Proof proof) {
+      return (proofs & bit(proof)) != 0;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // It never leaves this process.
+    private static int bit(Proof proof) {
+      return 1 << proof.ordinal();
+    }
   }
 
   record Route(
       String method,
       List<String> segments,
       Access access,
-      Function<Call, CompletionStage<Reply>> handler) {
+      Function<Call, CompletionStage<Reply>> handler,
+      boolean reads,
+      boolean isAudited,
+      boolean isOpenToPages) {
+    @Override
+    public String toString() {
+      return method + " /" + String.join("/", segments);
+    }
+
     /** The values of the path's names, or null if it is not this route's. */
     @Nullable Map<String, String> match(List<String> path, boolean endsInSlash) {
       boolean open = !segments.isEmpty() && segments.get(segments.size() - 1).equals("{*}");
@@ -65,6 +104,7 @@ public final class Router {
 
   private final List<Route> routes = new ArrayList<>();
   private boolean trustsUserNames;
+  private @Nullable Function<Call, CompletionStage<?>> guard;
 
   /**
    * Opens the {@link Access#USERS} routes to calls without a credential, as Hadoop's simple mode
@@ -93,8 +133,72 @@ public final class Router {
   /** A route whose future must complete in the end. It may fail as a handler may throw. */
   public Router addAsync(
       String method, String path, Access access, Function<Call, CompletionStage<Reply>> handler) {
-    routes.add(new Route(method, segments(path), access, handler));
+    boolean reads = method.equals("GET");
+    routes.add(new Route(method, segments(path), access, handler, reads, !reads, false));
     return this;
+  }
+
+  /** Says that the route just added changes nothing, though it is not a GET. */
+  public Router readOnly() {
+    return amend(
+        last ->
+            new Route(
+                last.method,
+                last.segments,
+                last.access,
+                last.handler,
+                true,
+                false,
+                last.isOpenToPages));
+  }
+
+  /**
+   * Whether the route just added goes in the audit log, as by default changes do. Refusals always
+   * do.
+   */
+  public Router audited(boolean audited) {
+    return amend(
+        last ->
+            new Route(
+                last.method,
+                last.segments,
+                last.access,
+                last.handler,
+                last.reads,
+                audited,
+                last.isOpenToPages));
+  }
+
+  /** Lets a browser's cookie make the change of the route just added. It must not start work. */
+  public Router openToPages() {
+    return amend(
+        last ->
+            new Route(
+                last.method,
+                last.segments,
+                last.access,
+                last.handler,
+                last.reads,
+                last.isAudited,
+                true));
+  }
+
+  /**
+   * Has each call to a route that is not public wait for the guard, which refuses it by failing.
+   * Without a guard, no route takes users' tokens.
+   */
+  public Router guard(Function<Call, CompletionStage<?>> guard) {
+    this.guard = guard;
+    return this;
+  }
+
+  private Router amend(UnaryOperator<Route> change) {
+    routes.add(change.apply(routes.remove(routes.size() - 1)));
+    return this;
+  }
+
+  @Nullable Function<Call, CompletionStage<?>> guard() {
+    return guard;
   }
 
   boolean trustsUserNames() {

@@ -3,81 +3,90 @@ package dev.heddle.protocol.internal;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Every key of a cluster, each derived from its secret, a purpose and a key id. A cluster without a
- * secret derives them from the empty one, so that both kinds run the same code.
+ * Every key of a cluster, each derived from a purpose and one secret of its {@link KeyRing}. A
+ * cluster without a secret derives them from the empty one, so that both kinds run the same code.
+ * Thread-safe.
+ *
+ * <p>What is derived for an id that is not in the ring is random, so it matches nothing.
  */
 public final class ClusterKeys {
-  /** The key id in use until keys roll. */
+  /** The id of a plain secret. */
   public static final int FIRST_KEY_ID = 1;
 
-  private static final int MIN_SECRET_LENGTH = 16;
-  private static final int MAX_FILE_BYTES = 4096;
+  private final @Nullable Path file;
+  private final Trust trust;
+  private volatile KeyRing ring;
+  private volatile int signingId;
 
-  private final byte[] secret;
-
-  private ClusterKeys(byte[] secret) {
-    this.secret = secret;
+  private ClusterKeys(KeyRing ring, @Nullable Path file, Trust trust) {
+    this.ring = ring;
+    this.file = file;
+    this.trust = trust;
+    signingId = ring.signing(Instant.now()).id();
   }
 
   /** The keys for that secret, which is empty when the cluster has none. */
   public static ClusterKeys of(byte[] secret) {
-    return new ClusterKeys(secret.clone());
+    return new ClusterKeys(KeyRing.of(secret), null, Trust.PLAIN);
   }
 
-  /**
-   * The keys for the secret in that file, or for none. White space round the secret and a byte
-   * order mark do not count, so a copy made in an editor gives the same keys.
-   */
+  /** The keys in that file, or those for no secret. */
   public static ClusterKeys read(Optional<Path> secretFile) {
-    if (secretFile.isEmpty()) {
-      return withoutSecret();
-    }
-    String name = "the cluster secret file " + secretFile.get();
-    byte[] bytes;
-    try (InputStream in = new FileInputStream(secretFile.get().toFile())) {
-      bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-    } catch (IOException e) {
-      throw new HeddleException(
-          Kind.INVALID, "cannot read the cluster secret file " + e.getMessage(), e);
-    }
-    String secret = text(bytes).strip();
-    if (secret.length() < MIN_SECRET_LENGTH || bytes.length > MAX_FILE_BYTES) {
-      throw new HeddleException(
-          Kind.INVALID,
-          name
-              + " must hold "
-              + MIN_SECRET_LENGTH
-              + " to "
-              + MAX_FILE_BYTES
-              + " characters; make one with: openssl rand -hex 32");
-    }
-    return new ClusterKeys(secret.getBytes(StandardCharsets.UTF_8));
-  }
-
-  /** Latin-1 keeps every byte, so a binary secret loses nothing. */
-  private static String text(byte[] bytes) {
-    String text = new String(bytes, StandardCharsets.ISO_8859_1);
-    if (text.startsWith("\377\376") || text.startsWith("\376\377")) {
-      return new String(bytes, StandardCharsets.UTF_16);
-    }
-    return text.startsWith("\357\273\277") ? text.substring(3) : text;
+    return secretFile
+        .map(file -> new ClusterKeys(KeyRing.read(file), file, Trust.PLAIN))
+        .orElseGet(ClusterKeys::withoutSecret);
   }
 
   public static ClusterKeys withoutSecret() {
     return of(new byte[0]);
   }
 
+  /** The same keys, whose credentials are sent only to the servers that {@code trust} accepts. */
+  public ClusterKeys over(Trust trust) {
+    return new ClusterKeys(ring, file, trust);
+  }
+
   public boolean hasSecret() {
-    return secret.length > 0;
+    return ring.keys().get(0).secret.length > 0;
+  }
+
+  /** The id with which to sign now. */
+  public int signingId() {
+    return signingId;
+  }
+
+  public boolean accepts(int keyId) {
+    return ring.find(keyId) != null;
+  }
+
+  /** The ids that are accepted. */
+  public List<Integer> ids() {
+    return ring.keys().stream().map(KeyRing.Key::id).toList();
+  }
+
+  /**
+   * Reads the file again, and moves to a key whose time has come.
+   *
+   * @throws HeddleException if the file cannot be used; the keys read before then stay
+   */
+  public synchronized void refresh() {
+    try {
+      if (file != null) {
+        KeyRing next = KeyRing.read(file);
+        requireSameSecrets(next);
+        ring = next;
+      }
+    } finally {
+      signingId = ring.signing(Instant.now()).id();
+    }
   }
 
   /** Authenticates the batches between any NodeManager and the ResourceManager. */
@@ -94,29 +103,57 @@ public final class ClusterKeys {
     return derive("hadoop-token", keyId, kind);
   }
 
-  /** Opens every HTTP route but the one that starts containers. */
+  /** Opens every HTTP route but the one that starts containers. It follows the signing key. */
+  public Credential clusterCredential() {
+    return Credential.following(() -> clusterCredential(signingId));
+  }
+
   public Credential clusterCredential(int keyId) {
-    return new Credential(keyId, null, derive("cluster-credential", keyId, ""));
+    return issue(keyId, Subject.CLUSTER);
   }
 
   /** Opens that attempt's own containers, and yields its {@link Credential#linkKey}. */
-  public Credential attemptCredential(int keyId, AttemptId attempt) {
-    return new Credential(keyId, attempt, derive("attempt-credential", keyId, attempt.toString()));
+  public Credential attemptCredential(AttemptId attempt) {
+    return attemptCredential(signingId, attempt);
   }
 
-  /** Whether the credential comes from this cluster's secret. */
+  public Credential attemptCredential(int keyId, AttemptId attempt) {
+    return issue(keyId, new Subject.Attempt(attempt));
+  }
+
+  /** Makes its bearer that user until the expiry, to the second. */
+  public Credential userToken(String user, Instant expiry) {
+    return issue(signingId, new Subject.User(user, expiry.getEpochSecond(), false));
+  }
+
+  public Credential issue(int keyId, Subject subject) {
+    String name = subject.equals(Subject.CLUSTER) ? "" : subject.text();
+    return Credential.of(keyId, subject, derive(subject.purpose(), keyId, name), trust);
+  }
+
+  /** Whether the credential comes from one of this cluster's keys. It may have expired. */
   public boolean issued(Credential credential) {
-    AttemptId attempt = credential.attempt();
-    Credential expected =
-        attempt == null
-            ? clusterCredential(credential.keyId())
-            : attemptCredential(credential.keyId(), attempt);
-    return MessageDigest.isEqual(
-        expected.text().getBytes(StandardCharsets.UTF_8),
-        credential.text().getBytes(StandardCharsets.UTF_8));
+    Credential shown = credential.now();
+    return accepts(shown.keyId()) && issue(shown.keyId(), shown.subject()).hasProofOf(shown);
+  }
+
+  /** Taking another secret under the same id would cut off everything that holds the first. */
+  private void requireSameSecrets(KeyRing next) {
+    for (KeyRing.Key key : next.keys()) {
+      KeyRing.Key known = ring.find(key.id());
+      if (known != null && !MessageDigest.isEqual(known.secret, key.secret)) {
+        throw new HeddleException(
+            Kind.CONFLICT,
+            "key %d in %s has another secret now, which takes a restart; 'heddle key roll' changes it without one"
+                .formatted(key.id(), file));
+      }
+    }
   }
 
   private byte[] derive(String purpose, int keyId, String subject) {
-    return Hmac.of(secret, "heddle1/" + purpose + "/" + keyId + "/" + subject);
+    KeyRing.Key key = ring.find(keyId);
+    return key == null
+        ? KeyRing.randomSecret()
+        : Hmac.of(key.secret, "heddle1/" + purpose + "/" + keyId + "/" + subject);
   }
 }

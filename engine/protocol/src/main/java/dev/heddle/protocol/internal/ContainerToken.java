@@ -35,6 +35,18 @@ public record ContainerToken(
    * Checks the signature and reads the token, or throws. Node and expiry are left to the caller.
    */
   public static ContainerToken verify(byte[] token, ClusterKeys keys) {
+    return read(token, keys, false);
+  }
+
+  /**
+   * Reads a token that a node checked when it started the container, and has kept since. Its key
+   * may have been retired meanwhile, and the signature then goes unchecked.
+   */
+  public static ContainerToken ofStarted(byte[] token, ClusterKeys keys) {
+    return read(token, keys, true);
+  }
+
+  private static ContainerToken read(byte[] token, ClusterKeys keys, boolean started) {
     int tagStart = token.length - TokenSigner.TAG_LENGTH;
     if (tagStart <= 0 || token.length > TokenSigner.MAX_LENGTH) {
       throw malformed();
@@ -55,6 +67,16 @@ public record ContainerToken(
           new AttemptId(new ApplicationId(number(in), (int) number(in)), (int) number(in));
       String user = text(in);
 
+      if (!keys.accepts(keyId)) {
+        if (started) {
+          return readBody(in, attempt, user);
+        }
+        throw new HeddleException(
+            Kind.FORBIDDEN,
+            "the container token's key "
+                + keyId
+                + " has been retired, or has not reached this node");
+      }
       byte[] attemptKey = Hmac.of(keys.containerTokenKey(keyId), token, 0, in.position());
       byte[] tag =
           Arrays.copyOf(

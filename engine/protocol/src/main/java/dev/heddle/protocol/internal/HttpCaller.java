@@ -124,14 +124,18 @@ public final class HttpCaller {
   }
 
   private HttpURLConnection open(String method, String path) throws IOException {
+    Trust trust = credential == null ? Trust.PLAIN : credential.trust();
     HttpURLConnection connection;
     try {
       connection =
           (HttpURLConnection)
-              URI.create("http://" + address + path).toURL().openConnection(Proxy.NO_PROXY);
+              URI.create(trust.scheme() + "://" + address + path)
+                  .toURL()
+                  .openConnection(Proxy.NO_PROXY);
     } catch (IllegalArgumentException e) {
       throw new HeddleException(Kind.INVALID, "cannot call " + peer + ": " + e.getMessage(), e);
     }
+    trust.apply(connection);
     connection.setRequestMethod(method);
     connection.setConnectTimeout((int) Math.min(CONNECT_TIMEOUT_MS, timeout.toMillis()));
     connection.setReadTimeout(Math.toIntExact(timeout.toMillis()));

@@ -7,13 +7,19 @@ import dev.heddle.protocol.Submission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Submissions and launch contexts in the shapes of YARN's REST API. A field that would have no
  * effect is refused by name, unless it is empty.
  */
 public final class SubmissionJson {
+  private static final String ACLS = "application-acls";
+  private static final String VIEW = "VIEW_APP";
+  private static final String MODIFY = "MODIFY_APP";
+
   private SubmissionJson() {}
 
   /** The answer to {@code POST /ws/v1/cluster/apps/new-application}. */
@@ -33,6 +39,7 @@ public final class SubmissionJson {
         .put("priority", submission.priority())
         .put("resource", ResourceJson.write(submission.masterResource()))
         .put("am-container-spec", launch == null ? null : write(launch))
+        .put(ACLS, acls(submission))
         .put("max-app-attempts", submission.maxAttempts())
         .put("unmanaged-AM", submission.unmanaged());
   }
@@ -66,6 +73,7 @@ public final class SubmissionJson {
         "priority",
         "resource",
         "am-container-spec",
+        ACLS,
         "max-app-attempts",
         "unmanaged-AM");
     JsonObject launch = json.objectOrEmpty("am-container-spec");
@@ -79,6 +87,8 @@ public final class SubmissionJson {
         .priority(json.intValue("priority", 0))
         .masterResource(ResourceJson.read(resource))
         .masterLaunch(isEmpty(launch) ? null : readLaunch(launch))
+        .viewAcl(acl(json, launch, VIEW))
+        .modifyAcl(acl(json, launch, MODIFY))
         .maxAttempts(json.intValue("max-app-attempts", 0))
         .unmanaged(json.bool("unmanaged-AM", false))
         .build();
@@ -116,6 +126,29 @@ public final class SubmissionJson {
       launch.secretFile(entry.string("key"), entry.bytes("value"));
     }
     return launch.build();
+  }
+
+  private static @Nullable JsonObject acls(Submission submission) {
+    Map<String, String> lists =
+        new TreeMap<>(Map.of(VIEW, submission.viewAcl(), MODIFY, submission.modifyAcl()));
+    lists.values().removeIf(String::isEmpty);
+    return lists.isEmpty() ? null : entries(lists, list -> list);
+  }
+
+  /** Hadoop has the lists in the launch context, which an unmanaged master lacks. */
+  private static String acl(JsonObject submission, JsonObject launch, String right) {
+    String list = "";
+    for (JsonObject holder : List.of(launch, submission)) {
+      for (JsonObject entry : entries(holder, ACLS)) {
+        String key = entry.string("key");
+        if (!key.equals(VIEW) && !key.equals(MODIFY)) {
+          throw new IllegalArgumentException(
+              "the keys of '" + ACLS + "' are " + VIEW + " and " + MODIFY);
+        }
+        list = key.equals(right) ? entry.string("value", "") : list;
+      }
+    }
+    return list;
   }
 
   private static <V> JsonObject entries(Map<String, V> map, Function<V, Object> writer) {

@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.DigestException;
 import java.security.MessageDigest;
 import java.util.Arrays;
+import java.util.function.IntSupplier;
 
 /**
  * Signs container tokens without allocating. One thread uses a signer.
@@ -43,8 +44,8 @@ public final class TokenSigner {
   private static final long INNER_PADS = 0x0101010101010101L * Hmac.INNER_PAD;
   private static final long OUTER_PADS = 0x0101010101010101L * Hmac.OUTER_PAD;
 
-  private final int keyId;
-  private final byte[] key;
+  private final ClusterKeys keys;
+  private final IntSupplier keyId;
   private final MessageDigest digest = Hmac.sha256();
 
   // Each starts with a padded key. Keys fill half a block, so the other half never changes.
@@ -53,14 +54,31 @@ public final class TokenSigner {
 
   /** The part of a token that one attempt's containers share. Make it once per attempt. */
   public static final class Owner {
-    private final byte[] header;
-    private final long key0;
-    private final long key1;
-    private final long key2;
-    private final long key3;
+    private final AttemptId attempt;
+    private final String user;
+    private int keyId;
+    private byte[] header = new byte[0];
+    private long key0;
+    private long key1;
+    private long key2;
+    private long key3;
 
-    private Owner(byte[] header, byte[] key) {
-      this.header = header;
+    private Owner(AttemptId attempt, String user) {
+      this.attempt = attempt;
+      this.user = user;
+    }
+
+    private void useKey(ClusterKeys keys, int id) {
+      byte[] bytes = new byte[MAX_USER_BYTES + 32];
+      int at = putNumber(bytes, 0, VERSION);
+      at = putNumber(bytes, at, Integer.toUnsignedLong(id));
+      at = putNumber(bytes, at, attempt.applicationId().clusterTimestamp());
+      at = putNumber(bytes, at, attempt.applicationId().id());
+      at = putNumber(bytes, at, attempt.attempt());
+      at = putText(bytes, at, user);
+      keyId = id;
+      header = Arrays.copyOf(bytes, at);
+      byte[] key = Hmac.of(keys.containerTokenKey(id), bytes, 0, at);
       key0 = (long) LONGS.get(key, 0);
       key1 = (long) LONGS.get(key, 8);
       key2 = (long) LONGS.get(key, 16);
@@ -75,9 +93,18 @@ public final class TokenSigner {
     }
   }
 
+  /** Signs with whichever key is the cluster's at the time. */
+  public TokenSigner(ClusterKeys keys) {
+    this(keys, keys::signingId);
+  }
+
   public TokenSigner(ClusterKeys keys, int keyId) {
+    this(keys, () -> keyId);
+  }
+
+  private TokenSigner(ClusterKeys keys, IntSupplier keyId) {
+    this.keys = keys;
     this.keyId = keyId;
-    key = keys.containerTokenKey(keyId);
     Arrays.fill(inner, 0, Hmac.BLOCK, Hmac.INNER_PAD);
     Arrays.fill(outer, 0, Hmac.BLOCK, Hmac.OUTER_PAD);
   }
@@ -87,14 +114,9 @@ public final class TokenSigner {
     if (user.getBytes(StandardCharsets.UTF_8).length > MAX_USER_BYTES) {
       throw new IllegalArgumentException("a user's name has at most " + MAX_USER_BYTES + " bytes");
     }
-    byte[] header = new byte[MAX_USER_BYTES + 32];
-    int at = putNumber(header, 0, VERSION);
-    at = putNumber(header, at, Integer.toUnsignedLong(keyId));
-    at = putNumber(header, at, attempt.applicationId().clusterTimestamp());
-    at = putNumber(header, at, attempt.applicationId().id());
-    at = putNumber(header, at, attempt.attempt());
-    at = putText(header, at, user);
-    return new Owner(Arrays.copyOf(header, at), Hmac.of(key, header, 0, at));
+    Owner owner = new Owner(attempt, user);
+    owner.useKey(keys, keyId.getAsInt());
+    return owner;
   }
 
   /** A node's id as {@link #sign} takes it. Make it once per node. */
@@ -129,6 +151,10 @@ public final class TokenSigner {
     if (count > MAX_AMOUNTS) {
       throw new IllegalArgumentException(
           "a token holds at most " + MAX_AMOUNTS + " resource types");
+    }
+    int id = keyId.getAsInt();
+    if (owner.keyId != id) {
+      owner.useKey(keys, id);
     }
     byte[] inner = this.inner;
     int end = putNumber(inner, Hmac.BLOCK, containerId >>> SEQUENCE_BITS);
