@@ -20,6 +20,7 @@
     <module>plugins-sort</module>
     <module>plugins-sort/hadoop</module>
     <module>plugins-shuffle</module>
+    <module>plugins-shuffle/hadoop</module>
     <module>engine/core</module>
     <module>engine/policies</module>
     <module>engine/config</module>
@@ -34,6 +35,7 @@
     <module>engine/hadoop-gateway</module>
     <module>examples/policy</module>
     <module>examples/aux-service</module>
+    <module>examples/push-shuffle</module>
     <module>bench</module>
   </modules>
 

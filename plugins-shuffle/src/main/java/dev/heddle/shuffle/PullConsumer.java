@@ -9,6 +9,7 @@ import dev.heddle.shuffle.fetch.Sink;
 import dev.heddle.shuffle.format.OutputFile;
 import dev.heddle.shuffle.format.Segment;
 import dev.heddle.shuffle.format.Wire;
+import dev.heddle.shuffle.merge.PagePool;
 import dev.heddle.shuffle.merge.RunStore;
 import dev.heddle.spi.shuffle.ConsumerContext;
 import dev.heddle.spi.shuffle.MapOutput;
@@ -26,13 +27,13 @@ final class PullConsumer implements ShuffleConsumer, Sink<MapOutput> {
   private final RunStore store;
   private final Fetch<MapOutput> fetch;
 
-  PullConsumer(ConsumerContext context, JobSettings settings) {
+  PullConsumer(ConsumerContext context, JobSettings settings, PagePool pool) {
     this.context = context;
     long budget = Math.max(LEAST_BUDGET_BYTES, context.memoryBytes());
     FetchSettings asked = settings.fetch();
     int fetchers = (int) Math.min(asked.fetchers(), budget / 4 / Fetch.BYTES_PER_FETCHER);
     budget -= (long) fetchers * Fetch.BYTES_PER_FETCHER;
-    store = new RunStore(context, budget, settings.mergeWidth(), settings.compress());
+    store = new RunStore(context, pool, budget, settings.mergeWidth(), settings.compress());
     ShuffleJob job = context.job();
     fetch =
         new Fetch<>(
@@ -63,7 +64,8 @@ final class PullConsumer implements ShuffleConsumer, Sink<MapOutput> {
   }
 
   @Override
-  public Delivery receive(MapOutput output, Segment segment, Body body) throws IOException {
+  public Delivery receive(MapOutput output, Segment segment, Body body)
+      throws IOException, InterruptedException {
     Delivery delivery = store.receive(segment, body);
     return new Delivery() {
       @Override

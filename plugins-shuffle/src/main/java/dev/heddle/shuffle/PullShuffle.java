@@ -1,5 +1,6 @@
 package dev.heddle.shuffle;
 
+import dev.heddle.shuffle.merge.PagePool;
 import dev.heddle.spi.shuffle.ConsumerContext;
 import dev.heddle.spi.shuffle.ShuffleConsumer;
 import dev.heddle.spi.shuffle.ShuffleCoordinator;
@@ -11,6 +12,8 @@ import java.io.IOException;
 
 /** Maps leave their output on their own node, and each reducer fetches its share from there. */
 public final class PullShuffle implements ShuffleProvider {
+  private final PagePool pool = new PagePool();
+
   @Override
   public String name() {
     return "pull";
@@ -35,6 +38,6 @@ public final class PullShuffle implements ShuffleProvider {
 
   @Override
   public ShuffleConsumer consumer(ConsumerContext context) {
-    return new PullConsumer(context, JobSettings.of(context.job()));
+    return new PullConsumer(context, JobSettings.of(context.job()), pool);
   }
 }

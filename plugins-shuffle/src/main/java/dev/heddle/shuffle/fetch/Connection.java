@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements Body, Closeable {
   static final int INBOX_BYTES = 128 * 1024;
 
-  /** So that the bytes are still in the cache when they are checked. */
-  private static final int MAX_READ_BYTES = 256 * 1024;
+  /** The JDK reads into the heap through a buffer of the read's size, and keeps that buffer. */
+  private static final int MAX_HEAP_READ_BYTES = 256 * 1024;
 
   private static final int LEAST_DIRECT_READ_BYTES = 32 * 1024;
 
@@ -120,7 +120,8 @@ final class Connection implements Body, Closeable {
 
   @Override
   public void read(ByteBuffer into) throws FetchException {
-    int count = (int) Math.min(Math.min(remaining, MAX_READ_BYTES), into.remaining());
+    int room = into.isDirect() ? into.remaining() : Math.min(into.remaining(), MAX_HEAP_READ_BYTES);
+    int count = (int) Math.min(remaining, room);
     if (inbox.hasRemaining() || count < LEAST_DIRECT_READ_BYTES) {
       count = Math.min(count, need(1).remaining());
       into.put(into.position(), inbox, inbox.position(), count);

@@ -1,6 +1,5 @@
 package dev.heddle.shuffle.merge;
 
-import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,13 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Pages are made as they are needed, and segments lie end to end across them.
  */
 final class Arena {
-  private static final int LARGEST_PAGE_BYTES = 1 << 20;
-
-  /**
-   * Pages of finished reducers. Only a collection can free one, and until that happens the next
-   * reducer in the container may as well have it.
-   */
-  private static final Deque<WeakReference<ByteBuffer>> LEFT_OVER = new ArrayDeque<>();
+  private static final int LARGEST_PAGE_BYTES = 8 << 20;
 
   private static final class Page {
     final ByteBuffer bytes;
@@ -51,6 +44,7 @@ final class Arena {
     }
   }
 
+  private final PagePool pool;
   private final int pageBytes;
   private final Deque<Page> free = new ArrayDeque<>();
   private long budget;
@@ -58,7 +52,8 @@ final class Arena {
   private @Nullable Page open;
   private int openRoom;
 
-  Arena(long budget) {
+  Arena(PagePool pool, long budget) {
+    this.pool = pool;
     this.budget = budget;
     pageBytes = (int) Math.min(LARGEST_PAGE_BYTES, Long.highestOneBit(Math.max(4096, budget / 64)));
   }
@@ -97,9 +92,7 @@ final class Arena {
 
   /** Gives up the pages that no lease holds. */
   synchronized void trim() {
-    synchronized (LEFT_OVER) {
-      free.forEach(page -> LEFT_OVER.push(new WeakReference<>(page.bytes)));
-    }
+    free.forEach(page -> pool.give(page.bytes));
     used -= (long) free.size() * pageBytes;
     free.clear();
   }
@@ -124,7 +117,7 @@ final class Arena {
   private boolean grow(long pages) {
     try {
       for (long i = 0; i < pages; i++) {
-        free.push(new Page(newPage()));
+        free.push(new Page(pool.take(pageBytes)));
         used += pageBytes;
       }
       return true;
@@ -138,17 +131,5 @@ final class Arena {
       budget = used;
       return false;
     }
-  }
-
-  private ByteBuffer newPage() {
-    synchronized (LEFT_OVER) {
-      while (!LEFT_OVER.isEmpty()) {
-        ByteBuffer page = LEFT_OVER.pop().get();
-        if (page != null && page.capacity() == pageBytes) {
-          return page;
-        }
-      }
-    }
-    return ByteBuffer.allocateDirect(pageBytes);
   }
 }

@@ -9,8 +9,6 @@ import dev.heddle.spi.sort.TaskContext;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -20,7 +18,6 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +34,7 @@ public final class RunStore implements Closeable {
   private final int width;
   private final int fileBufferBytes;
   private final Arena arena;
+  private final Downloader downloader = new Downloader();
   private final AtomicInteger files = new AtomicInteger();
   private final Object spilling = new Object();
   private final List<Run> inMemory = new ArrayList<>();
@@ -46,17 +44,18 @@ public final class RunStore implements Closeable {
   private volatile boolean closed;
 
   /** The width, the most files to merge at once, is lowered if their buffers would not fit. */
-  public RunStore(TaskContext task, long budget, int width, boolean compress) {
+  public RunStore(TaskContext task, PagePool pool, long budget, int width, boolean compress) {
     this.task = task;
     this.compress = compress;
     fileBufferBytes = (int) Math.max(8 * 1024, Math.min(128 * 1024, budget / 8 / width));
     long perFile = RunReader.bytesFor(Long.MAX_VALUE, compress, fileBufferBytes);
     this.width = (int) Math.max(2, Math.min(width, budget / 4 / perFile));
-    arena = new Arena(budget - this.width * perFile - RunWriter.BYTES);
+    arena = new Arena(pool, budget - this.width * perFile - RunWriter.BYTES);
   }
 
   /** Reads and checks a segment. Several threads may call it at once. */
-  public Sink.Delivery receive(Segment segment, Body body) throws IOException {
+  public Sink.Delivery receive(Segment segment, Body body)
+      throws IOException, InterruptedException {
     if (segment.encoding() != Segment.PLAIN && segment.encoding() != Segment.LZ4) {
       throw FetchException.badOutput("it has the unknown encoding " + segment.encoding());
     }
@@ -66,11 +65,14 @@ public final class RunStore implements Closeable {
             ? new FileRun(newFile(), segment, fileBufferBytes)
             : new MemoryRun(lease, segment);
     try {
-      int checksum = lease == null ? download(body, ((FileRun) run).path()) : download(body, lease);
+      int checksum =
+          lease == null
+              ? downloader.toFile(body, ((FileRun) run).path())
+              : downloader.toMemory(body, lease);
       if (checksum != segment.checksum()) {
         throw FetchException.badOutput("it is corrupt, as its checksum does not match");
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | InterruptedException | RuntimeException e) {
       run.discard();
       throw e;
     }
@@ -102,6 +104,7 @@ public final class RunStore implements Closeable {
   @Override
   public synchronized void close() throws IOException {
     closed = true;
+    downloader.close();
     try (Merge unused = last) {
       new Merge(takeAll(), task.keyOrder()).close();
     } finally {
@@ -128,33 +131,6 @@ public final class RunStore implements Closeable {
       arena.trim();
       return arena.lease(segment.stored(), heapBytes);
     }
-  }
-
-  private static int download(Body body, Arena.Lease lease) throws IOException {
-    CRC32C crc = new CRC32C();
-    for (ByteBuffer slice : lease.slices) {
-      while (slice.hasRemaining()) {
-        int start = slice.position();
-        body.read(slice);
-        crc.update(slice.slice(start, slice.position() - start));
-      }
-    }
-    return (int) crc.getValue();
-  }
-
-  private static int download(Body body, Path path) throws IOException {
-    CRC32C crc = new CRC32C();
-    try (FileChannel file =
-        FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      while (body.remaining() > 0) {
-        ByteBuffer bytes = body.next();
-        crc.update(bytes.duplicate());
-        while (bytes.hasRemaining()) {
-          file.write(bytes);
-        }
-      }
-    }
-    return (int) crc.getValue();
   }
 
   private Run mergeToFile(List<Run> runs) throws IOException {

@@ -17,4 +17,14 @@ public interface ConsumerContext extends TaskContext {
    *     on that node is in doubt too; false if just this output is missing or corrupt
    */
   void reportLost(MapOutput output, String cause, boolean serviceFailed);
+
+  /**
+   * As {@link #reportLost}, when the service that failed need not be that of the map's node, as in
+   * a push shuffle.
+   *
+   * @param node the {@linkplain ShuffleNode#id id} of the node whose service hung or was not there
+   */
+  default void reportLostAt(MapOutput output, String node, String cause) {
+    reportLost(output, cause, node.equals(output.node().id()));
+  }
 }

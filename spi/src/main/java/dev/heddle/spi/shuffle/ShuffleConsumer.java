@@ -13,7 +13,10 @@ public interface ShuffleConsumer extends Closeable {
    */
   void offer(MapOutput output);
 
-  /** Waits until it has the output of every map, and returns their records in key order. */
+  /**
+   * Waits until it has the output of every map, and returns their records in key order. It is
+   * called at most once, and it must heed an interrupt.
+   */
   RecordReader merged() throws IOException, InterruptedException;
 
   /** Frees memory, threads, connections and files, whether or not it finished. */
