@@ -8,7 +8,7 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>heddle-transport-aeron</artifactId>
-  <description>The wire format, reliable authenticated links and the relay.</description>
+  <description>The wire format, reliable authenticated links, the relay and the replicated store.</description>
 
   <properties>
     <sbe.version>1.35.6</sbe.version>
@@ -19,6 +19,12 @@
     <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-driver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.aeron</groupId>
+      <artifactId>aeron-cluster</artifactId>
+      <!-- The driver's version. The store leans on how this one recovers: see Replica.onStart. -->
+      <version>1.48.11</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

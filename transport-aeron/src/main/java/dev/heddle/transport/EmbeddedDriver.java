@@ -1,35 +1,24 @@
 package dev.heddle.transport;
 
-import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.Aeron;
-import io.aeron.CncFileDescriptor;
-import io.aeron.driver.Configuration;
 import io.aeron.driver.DataPacketDispatcher;
 import io.aeron.driver.DriverConductorProxy;
 import io.aeron.driver.MediaDriver;
-import io.aeron.driver.ThreadingMode;
 import io.aeron.driver.media.PortManager;
 import io.aeron.driver.media.ReceiveChannelEndpoint;
 import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
 import io.aeron.protocol.SetupFlyweight;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
-import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
-import org.agrona.BitUtil;
-import org.agrona.BufferUtil;
-import org.agrona.CloseHelper;
 import org.agrona.concurrent.AgentInvoker;
-import org.agrona.concurrent.NoOpIdleStrategy;
-import org.agrona.concurrent.NoOpLock;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
 import org.slf4j.Logger;
@@ -40,21 +29,13 @@ final class EmbeddedDriver implements AutoCloseable {
   private static final int MAX_SESSIONS = 256;
   private static final int TERM_BYTES = 64 << 10;
   private static final int LOCAL_MTU = TERM_BYTES / 8;
-  private static final int COUNTER_VALUE_BYTES = 1 << 19;
   private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
-
-  /** Driver and clients live and die together, so a pause must never look like a death. */
-  private static final long NEVER_NANOS = DAYS.toNanos(3650);
 
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedDriver.class);
 
   private final Waiter waiter;
   private final Rejections rejections;
-  private final ByteBuffer counterValues = allocate(COUNTER_VALUE_BYTES);
-  private final ByteBuffer counterLabels =
-      allocate(Configuration.countersMetadataBufferLength(COUNTER_VALUE_BYTES));
-  private final DriverFolder folder;
-  private final MediaDriver driver;
+  private final InvokedDriver driver;
   private InetAddress localAddress = InetAddress.getLoopbackAddress();
   private volatile long nextLogNanos = System.nanoTime();
   private volatile boolean closed;
@@ -62,19 +43,7 @@ final class EmbeddedDriver implements AutoCloseable {
   EmbeddedDriver(Waiter waiter, Rejections rejections) {
     this.waiter = waiter;
     this.rejections = rejections;
-    folder = DriverFolder.create();
-    MediaDriver launched = null;
-    try {
-      launched = MediaDriver.launch(context());
-      freeUnusedPages(launched.context());
-      driver = launched;
-    } catch (Exception | InternalError e) {
-      // A full file system shows as an InternalError when a mapped page is touched.
-      CloseHelper.quietClose(launched);
-      folder.delete();
-      throw new TransportException(
-          "cannot start Aeron in " + folder.aeronDirectory() + ": " + e, e);
-    }
+    driver = new InvokedDriver(this::configure);
   }
 
   /** A channel to send on. A frame fits one datagram unless a real network lies between. */
@@ -89,7 +58,7 @@ final class EmbeddedDriver implements AutoCloseable {
   }
 
   AgentInvoker invoker() {
-    return driver.sharedAgentInvoker();
+    return driver.invoker();
   }
 
   boolean isClosed() {
@@ -105,16 +74,7 @@ final class EmbeddedDriver implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("the hub is closed");
     }
-    Aeron.Context context =
-        new Aeron.Context()
-            .aeronDirectoryName(driver.aeronDirectoryName())
-            .useConductorAgentInvoker(true)
-            .clientLock(NoOpLock.INSTANCE)
-            .awaitingIdleStrategy(NoOpIdleStrategy.INSTANCE)
-            .driverTimeoutMs(NEVER_NANOS / 1_000_000)
-            .errorHandler(this::log);
-    context.countersValuesBuffer(new UnsafeBuffer(counterValues));
-    context.countersMetaDataBuffer(new UnsafeBuffer(counterLabels));
+    Aeron.Context context = driver.clientContext().errorHandler(this::log);
     return Aeron.connect(runsDriver ? context.driverAgentInvoker(invoker()) : context);
   }
 
@@ -130,51 +90,21 @@ final class EmbeddedDriver implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    CloseHelper.quietClose(driver);
-    folder.delete();
+    driver.close();
   }
 
-  private MediaDriver.Context context() {
-    return new MediaDriver.Context()
-        .aeronDirectoryName(folder.aeronDirectory().toString())
-        .threadingMode(ThreadingMode.INVOKER)
-        .asyncTaskExecutorThreads(0)
-        .reResolutionCheckIntervalNs(0)
+  private void configure(MediaDriver.Context context) {
+    context
         .publicationTermBufferLength(TERM_BYTES)
         .ipcTermBufferLength(TERM_BYTES)
         .ipcMtuLength(LOCAL_MTU)
-        .lowStorageWarningThreshold(0)
-        .countersValuesBuffer(new UnsafeBuffer(counterValues))
-        .countersMetaDataBuffer(new UnsafeBuffer(counterLabels))
         .streamSessionLimit(MAX_SESSIONS)
-        .clientLivenessTimeoutNs(NEVER_NANOS)
-        .publicationUnblockTimeoutNs(2 * NEVER_NANOS)
         .imageLivenessTimeoutNs(SECONDS.toNanos(5))
         .publicationLingerTimeoutNs(SECONDS.toNanos(1))
         .senderPortManager(new LocalPorts())
         .sendChannelEndpointSupplier(WatchedSender::new)
         .receiveChannelEndpointSupplier(WatchedReceiver::new)
         .errorHandler(this::log);
-  }
-
-  /**
-   * Aeron insists on 44 MiB for counters and errors, and touches it all. The counters are kept
-   * elsewhere and no error has been written yet, so cutting the file and regrowing it frees those
-   * pages and loses nothing.
-   */
-  private static void freeUnusedPages(MediaDriver.Context context) throws IOException {
-    try (RandomAccessFile file = new RandomAccessFile(context.cncFile(), "rw")) {
-      long length = file.length();
-      file.setLength(
-          (long) CncFileDescriptor.META_DATA_LENGTH
-              + context.conductorBufferLength()
-              + context.toClientsBufferLength());
-      file.setLength(length);
-    }
-  }
-
-  private static ByteBuffer allocate(int bytes) {
-    return BufferUtil.allocateDirectAligned(bytes, BitUtil.CACHE_LINE_LENGTH);
   }
 
   private void watch(DatagramChannel channel) {
