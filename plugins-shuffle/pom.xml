@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
-      <artifactId>netty-transport</artifactId>
+      <artifactId>netty-handler</artifactId>
       <version>4.1.138.Final</version>
     </dependency>
     <dependency>

@@ -8,7 +8,7 @@ import dev.heddle.spi.PluginSettings;
 import dev.heddle.spi.shuffle.ShuffleJob;
 
 /** All that the pull shuffle reads of a job's settings. */
-record JobSettings(FetchSettings fetch, int mergeWidth, boolean compress) {
+record JobSettings(FetchSettings fetch, int mergeWidth, boolean compress, boolean needsTls) {
   static JobSettings of(ShuffleJob job) {
     if (job.partitions() > Index.MAX_PARTITIONS) {
       throw new InvalidSettingException(
@@ -18,6 +18,7 @@ record JobSettings(FetchSettings fetch, int mergeWidth, boolean compress) {
     return new JobSettings(
         FetchSettings.read(settings),
         Values.integer(settings, "mapreduce.task.io.sort.factor", 64, 2, 100_000),
-        Values.flag(settings, "mapreduce.map.output.compress"));
+        Values.flag(settings, "mapreduce.map.output.compress"),
+        Values.asksForTls(settings));
   }
 }

@@ -25,8 +25,12 @@ abstract class NodeService implements AuxiliaryService {
 
   @Override
   public final byte[] start(ServiceContext context) throws IOException {
-    server = new ShuffleServer(layout(), ServerSettings.read(context.settings(), portKey()));
-    return Wire.metadata(server.listen(context.bindAddress(), context.stateFolder()));
+    ServerSettings settings = ServerSettings.read(context.settings(), portKey(), layout());
+    server = new ShuffleServer(layout(), settings);
+    int port = server.listen(context.bindAddress(), context.stateFolder());
+    return settings.tls() == null
+        ? Wire.metadata(port)
+        : Wire.metadata(port, settings.tls().fingerprint());
   }
 
   @Override

@@ -25,10 +25,12 @@ final class PullConsumer implements ShuffleConsumer, Sink<MapOutput> {
 
   private final ConsumerContext context;
   private final RunStore store;
+  private final boolean needsTls;
   private final Fetch<MapOutput> fetch;
 
   PullConsumer(ConsumerContext context, JobSettings settings, PagePool pool) {
     this.context = context;
+    needsTls = settings.needsTls();
     long budget = Math.max(LEAST_BUDGET_BYTES, context.memoryBytes());
     FetchSettings asked = settings.fetch();
     int fetchers = (int) Math.min(asked.fetchers(), budget / 4 / Fetch.BYTES_PER_FETCHER);
@@ -47,11 +49,18 @@ final class PullConsumer implements ShuffleConsumer, Sink<MapOutput> {
   public void offer(MapOutput output) {
     ShuffleNode node = output.node();
     int port = Wire.port(node.metadata());
+    String pin = Wire.pin(node.metadata());
     if (port == 0) {
       fetch.fail(new IOException(ShuffleService.NAME + " on " + node.id() + " has given no port"));
+    } else if (needsTls && pin.isEmpty()) {
+      fetch.fail(
+          new IOException(
+              "mapreduce.shuffle.ssl.enabled is set, but the shuffle on "
+                  + node.id()
+                  + " does not use TLS"));
     } else {
       String name = OutputFile.name(output.map(), output.attempt());
-      fetch.offer(output.map(), name, node.host(), port, output);
+      fetch.offer(output.map(), name, node.host(), port, pin, output);
     }
   }
 

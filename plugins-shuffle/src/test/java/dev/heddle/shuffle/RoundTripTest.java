@@ -84,7 +84,7 @@ class RoundTripTest extends ShuffleTestBase {
     "mapreduce.reduce.shuffle.parallelcopies, 0",
     "mapreduce.task.io.sort.factor, 99999999999999999999",
     "mapreduce.map.output.compress, yes",
-    "mapreduce.shuffle.ssl.enabled, true"
+    "mapreduce.shuffle.ssl.enabled, perhaps"
   })
   void aBadSettingIsNamedBeforeAnyTaskRuns(String key, String value) {
     assertThatThrownBy(() -> job(1, 1, key + "=" + value))

@@ -43,6 +43,10 @@ final class Agenda<T> {
   /** One node's service. */
   static final class Service<T> {
     final InetSocketAddress address;
+
+    /** Of its certificate, by the latest offer; empty if it is plain. */
+    volatile String pin = "";
+
     private final Deque<Wanted<T>> queue = new ArrayDeque<>();
     private boolean dueOrVisited;
     private long due;
@@ -68,10 +72,11 @@ final class Agenda<T> {
   }
 
   /** Returns how many services it has heard of. */
-  synchronized int offer(Wanted<T> wanted, InetSocketAddress address) {
+  synchronized int offer(Wanted<T> wanted, InetSocketAddress address, String pin) {
     if (!claimed.get(wanted.map)) {
       sought.put(wanted.map, wanted);
       Service<T> service = services.computeIfAbsent(address, Service::new);
+      service.pin = pin;
       service.queue.add(wanted);
       if (!service.dueOrVisited) {
         // In a random order, or every reducer would start on the same node.

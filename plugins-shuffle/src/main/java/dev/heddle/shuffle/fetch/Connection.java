@@ -37,7 +37,9 @@ final class Connection implements Body, Closeable {
   private final ByteBuffer inbox;
   private final SocketChannel channel;
   private final Selector selector;
+  private final Tunnel.Pipe socket = new Plain();
   private byte @Nullable [] expectedProof;
+  private @Nullable Tunnel tunnel;
   private long remaining;
 
   Connection(Partition partition, FetchSettings settings, ByteBuffer inbox) throws IOException {
@@ -53,7 +55,7 @@ final class Connection implements Body, Closeable {
     }
   }
 
-  void open(String host, int port) throws FetchException {
+  void open(String host, int port, String pin) throws FetchException {
     try {
       channel.configureBlocking(false);
       channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
@@ -61,6 +63,9 @@ final class Connection implements Body, Closeable {
         while (!channel.finishConnect()) {
           await(SelectionKey.OP_CONNECT, settings.connectMillis(), "it accepted no connection");
         }
+      }
+      if (!pin.isEmpty()) {
+        tunnel = new Tunnel(socket, host, port, pin);
       }
     } catch (UnresolvedAddressException e) {
       throw new FetchException(Fault.SERVICE, "the host's name is unknown");
@@ -190,6 +195,27 @@ final class Connection implements Body, Closeable {
 
   private int receive(ByteBuffer into) throws FetchException {
     try {
+      return tunnel == null ? socket.receive(into) : tunnel.receive(into);
+    } catch (IOException e) {
+      throw broken(e);
+    }
+  }
+
+  private void write(ByteBuffer bytes) throws FetchException {
+    try {
+      if (tunnel == null) {
+        socket.send(bytes);
+      } else {
+        tunnel.send(bytes);
+      }
+    } catch (IOException e) {
+      throw broken(e);
+    }
+  }
+
+  private final class Plain implements Tunnel.Pipe {
+    @Override
+    public int receive(ByteBuffer into) throws IOException {
       int count;
       while ((count = channel.read(into)) == 0) {
         await(SelectionKey.OP_READ, settings.readMillis(), "it sent nothing");
@@ -198,20 +224,15 @@ final class Connection implements Body, Closeable {
         throw new FetchException(Fault.SERVICE, "it closed the connection");
       }
       return count;
-    } catch (IOException e) {
-      throw broken(e);
     }
-  }
 
-  private void write(ByteBuffer bytes) throws FetchException {
-    try {
+    @Override
+    public void send(ByteBuffer bytes) throws IOException {
       while (bytes.hasRemaining()) {
         if (channel.write(bytes) == 0) {
           await(SelectionKey.OP_WRITE, settings.readMillis(), "it read nothing");
         }
       }
-    } catch (IOException e) {
-      throw broken(e);
     }
   }
 

@@ -33,11 +33,19 @@ public final class Fetch<T> implements AutoCloseable {
   }
 
   /** Replaces any earlier offer for that map. It never blocks. */
-  public synchronized void offer(int map, String name, String host, int port, T output) {
+  public void offer(int map, String name, String host, int port, T output) {
+    offer(map, name, host, port, "", output);
+  }
+
+  /** The same, over TLS if there is a pin. */
+  public synchronized void offer(
+      int map, String name, String host, int port, String pin, T output) {
     Objects.checkIndex(map, partition.maps());
     int services =
         agenda.offer(
-            new Agenda.Wanted<>(map, name, output), InetSocketAddress.createUnresolved(host, port));
+            new Agenda.Wanted<>(map, name, output),
+            InetSocketAddress.createUnresolved(host, port),
+            pin);
     if (!stopped && fetchers.size() < Math.min(services, settings.fetchers())) {
       Fetcher<T> fetcher = new Fetcher<>(this, agenda, sink);
       Thread thread = new Thread(fetcher, "shuffle-fetch-" + fetchers.size());

@@ -14,7 +14,7 @@ public record FetchSettings(int fetchers, int connectMillis, int readMillis, int
   private static final int MAX = Integer.MAX_VALUE;
 
   public static FetchSettings read(PluginSettings settings) {
-    Values.refuseTls(settings);
+
     int read = timeout(settings, "read", 60_000);
     return new FetchSettings(
         Values.integer(settings, PREFIX + "parallelcopies", 5, 1, 1024),

@@ -50,7 +50,7 @@ final class Fetcher<T> implements Runnable {
       connection = link;
       batch = agenda.nextBatch(service);
       if (!batch.isEmpty()) {
-        link.open(service.address.getHostString(), service.address.getPort());
+        link.open(service.address.getHostString(), service.address.getPort(), service.pin);
       }
       while (!batch.isEmpty()) {
         if (!fetchBatch(service, link, batch)) {

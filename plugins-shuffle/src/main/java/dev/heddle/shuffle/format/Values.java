@@ -31,11 +31,16 @@ public final class Values {
     return text.equalsIgnoreCase("true");
   }
 
-  /** Whoever asks for encryption must not get plain text instead. */
+  public static boolean asksForTls(PluginSettings settings) {
+    return flag(settings, TLS);
+  }
+
+  /** A stock job tells its reducers only a port, and no certificate by which to know the server. */
   public static void refuseTls(PluginSettings settings) {
     if (flag(settings, TLS)) {
       throw new InvalidSettingException(
-          TLS, "Heddle's shuffle does not encrypt; unset this, or use another shuffle");
+          TLS,
+          "Heddle's consumer does not encrypt for stock jobs; unset this, or use Hadoop's consumer");
     }
   }
 }

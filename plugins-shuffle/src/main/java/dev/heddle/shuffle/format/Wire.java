@@ -1,6 +1,11 @@
 package dev.heddle.shuffle.format;
 
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.util.HexFormat;
 
 /**
  * The protocol between a consumer and a service. Numbers are big-endian. A name is a byte for its
@@ -56,6 +61,28 @@ public final class Wire {
   /** A service's metadata, in the form that Hadoop's MapReduce also expects. */
   public static byte[] metadata(int port) {
     return ByteBuffer.allocate(Integer.BYTES).putInt(port).array();
+  }
+
+  /** That of a service that speaks TLS, with its certificate's {@link #fingerprint}. */
+  public static byte[] metadata(int port, byte[] fingerprint) {
+    return ByteBuffer.allocate(Integer.BYTES + fingerprint.length)
+        .putInt(port)
+        .put(fingerprint)
+        .array();
+  }
+
+  /** The fingerprint in the metadata, in hexadecimal; empty if the service is plain. */
+  public static String pin(byte[] metadata) {
+    return HexFormat.of()
+        .formatHex(metadata, Math.min(Integer.BYTES, metadata.length), metadata.length);
+  }
+
+  public static byte[] fingerprint(Certificate certificate) throws CertificateException {
+    try {
+      return MessageDigest.getInstance("SHA-256").digest(certificate.getEncoded());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JDK has SHA-256", e);
+    }
   }
 
   /** Returns 0 if the metadata holds no port. */

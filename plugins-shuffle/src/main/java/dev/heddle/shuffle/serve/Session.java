@@ -59,7 +59,8 @@ final class Session extends SimpleChannelInboundHandler<ByteBuf> {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-    if (!(cause instanceof IOException)) {
+    // TLS wraps its own.
+    if (!(cause instanceof IOException || cause.getCause() instanceof IOException)) {
       LOG.warn("Closing the shuffle connection from {}", channel.remoteAddress(), cause);
     }
     close();

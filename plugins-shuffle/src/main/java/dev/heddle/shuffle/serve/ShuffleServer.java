@@ -89,6 +89,9 @@ public final class ShuffleServer implements AutoCloseable {
                 new ChannelInitializer<>() {
                   @Override
                   protected void initChannel(Channel channel) {
+                    if (settings.tls() != null) {
+                      settings.tls().addTo(channel);
+                    }
                     channel.pipeline().addLast(new Session(ShuffleServer.this, channel));
                   }
                 })

@@ -3,6 +3,8 @@ package dev.heddle.shuffle.hadoop;
 import dev.heddle.shuffle.fetch.Fetch;
 import dev.heddle.shuffle.fetch.FetchSettings;
 import dev.heddle.shuffle.fetch.Partition;
+import dev.heddle.shuffle.format.Values;
+import dev.heddle.spi.PluginSettings;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
@@ -58,7 +60,9 @@ public final class HeddleShuffleConsumer<K, V> implements ShuffleConsumerPlugin<
   }
 
   private static FetchSettings settings(JobConf conf) {
-    FetchSettings read = FetchSettings.read(key -> Optional.ofNullable(conf.getTrimmed(key)));
+    PluginSettings settings = key -> Optional.ofNullable(conf.getTrimmed(key));
+    Values.refuseTls(settings);
+    FetchSettings read = FetchSettings.read(settings);
     return conf.getBoolean("mapreduce.reduce.shuffle.fetch.retry.enabled", true)
         ? read
         : new FetchSettings(read.fetchers(), read.connectMillis(), read.readMillis(), 0);
