@@ -32,6 +32,7 @@
     <module>engine/client</module>
     <module>engine/mapreduce</module>
     <module>engine/cli</module>
+    <module>engine/stock-hadoop</module>
     <module>engine/hadoop-gateway</module>
     <module>examples/policy</module>
     <module>examples/aux-service</module>

@@ -103,6 +103,10 @@ final class DevSettings {
           .filter(key -> addresses.stream().noneMatch(setting -> setting.key().equals(key)))
           .forEach(own::remove);
     }
+    if (given.get(HadoopSettings.ENABLED)
+        && (!dev.conf().equals(base) || !given.isSet(HadoopSettings.REMOTE_LOG_DIR))) {
+      DevHadoop.own(dev).forEach((key, value) -> own.put(key, overrides.getOrDefault(key, value)));
+    }
     own.putAll(defaults(given));
     own.put(FileSettings.AUX_SERVICES.key(), withShuffle(given.with(own)));
     Config config = given.with(own);

@@ -241,7 +241,7 @@ public final class Config {
   public void writeTo(Path target) {
     SiteFiles.write(table, target);
     if (folder != null) {
-      List<String> names = new ArrayList<>(List.of(SiteFiles.FAIR));
+      List<String> names = new ArrayList<>(List.of(SiteFiles.FAIR, "hdfs-site.xml"));
       for (String key : POLICY_FILE_KEYS) {
         Property named = table.properties.get(key);
         if (named != null && named.value().strip().matches("\\w[\\w.-]*")) {

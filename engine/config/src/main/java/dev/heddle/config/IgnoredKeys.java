@@ -58,6 +58,9 @@ final class IgnoredKeys {
       config
           .get(FileSettings.AUX_SERVICES)
           .forEach(name -> config.text(FileSettings.serviceClassKey(name)));
+      if (config.get(HadoopSettings.ENABLED)) {
+        readGatewayKeys(config);
+      }
     } catch (ConfigException e) {
       // The NodeManager reports this.
     }
@@ -65,6 +68,30 @@ final class IgnoredKeys {
       read(config, SchedulerSettings.TYPE_MINIMUM.of(type));
       read(config, SchedulerSettings.TYPE_MAXIMUM.of(type));
       read(config, SchedulerSettings.TYPE_INCREMENT.of(type));
+    }
+  }
+
+  /** A node hands these to Hadoop's own file systems and auxiliary services. */
+  private static void readGatewayKeys(Config config) {
+    List<String> prefixes = new ArrayList<>(List.of("dfs.", "fs.", "ipc.client."));
+    for (String name : config.get(FileSettings.AUX_SERVICES)) {
+      prefixes.add(FileSettings.AUX_SERVICES.key() + "." + name + ".classpath");
+      prefixes.add(FileSettings.AUX_SERVICES.key() + "." + name + ".system-classes");
+      String type = config.text(FileSettings.serviceClassKey(name)).orElse("");
+      if (type.startsWith("org.apache.hadoop.mapred.")) {
+        prefixes.add("mapreduce.shuffle.");
+      } else if (type.startsWith("org.apache.spark.")) {
+        prefixes.addAll(List.of("spark.authenticate", "spark.shuffle.", "spark.yarn.shuffle."));
+      }
+    }
+    for (String key : config.keys()) {
+      try {
+        if (prefixes.stream().anyMatch(key::startsWith)) {
+          config.text(key);
+        }
+      } catch (ConfigException e) {
+        // The gateway passes over it too.
+      }
     }
   }
 

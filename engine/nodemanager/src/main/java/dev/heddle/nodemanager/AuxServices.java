@@ -2,6 +2,7 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
+import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.Plugins;
 import dev.heddle.config.Plugins.Found;
@@ -43,7 +44,7 @@ final class AuxServices implements AutoCloseable {
   private final Map<String, String> problems = new HashMap<>();
 
   /** Starts them side by side. One that cannot start costs a line in the log, and nothing else. */
-  AuxServices(Config config, Path stateFolder) {
+  AuxServices(Config config, Path stateFolder, GatewayHost gateway) {
     List<String> names = config.get(FileSettings.AUX_SERVICES);
     if (names.isEmpty()) {
       return;
@@ -59,7 +60,7 @@ final class AuxServices implements AutoCloseable {
     Set<AuxiliaryService> taken = Collections.newSetFromMap(new IdentityHashMap<>());
     for (String name : names) {
       try {
-        AuxiliaryService service = choose(name, plugins, config);
+        AuxiliaryService service = choose(name, plugins, config, gateway);
         if (!taken.add(service)) {
           throw missing(name, "another name in " + FileSettings.AUX_SERVICES + " has its class");
         }
@@ -128,7 +129,8 @@ final class AuxServices implements AutoCloseable {
   }
 
   private static AuxiliaryService choose(
-      String name, Plugins<AuxiliaryService> plugins, Config config) throws LaunchException {
+      String name, Plugins<AuxiliaryService> plugins, Config config, GatewayHost gateway)
+      throws LaunchException {
     String key = FileSettings.serviceClassKey(name);
     String className = config.forPlugins().get(key).orElse("");
     List<Found<AuxiliaryService>> matches = new ArrayList<>();
@@ -161,6 +163,17 @@ final class AuxServices implements AutoCloseable {
       why.append(", and found ").append(String.join(", ", offered));
     }
     plugins.problems().forEach(problem -> why.append("; ").append(problem));
+    try {
+      AuxiliaryService hadoops = gateway.service(name);
+      if (hadoops != null) {
+        return hadoops;
+      }
+    } catch (IOException e) {
+      why.append("; ").append(e.getMessage());
+    }
+    if (!className.isEmpty() && !gateway.isOn()) {
+      why.append("; Hadoop's services need ").append(HadoopSettings.ENABLED.key());
+    }
     throw missing(name, why.toString());
   }
 

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,6 +72,10 @@ final class Containers {
 
   Collection<Launch> running() {
     return running.values();
+  }
+
+  @Nullable Launch find(ContainerId id) {
+    return running.get(id);
   }
 
   Gpus gpus() {

@@ -22,13 +22,20 @@ final class Janitor implements AutoCloseable {
 
   private final NodeFolders folders;
   private final LogGatherer gatherer;
+  private final GatewayHost gateway;
   private final long retainSeconds;
   private final Clock clock;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(Halt.threads("nm-janitor"));
 
-  Janitor(NodeFolders folders, LogGatherer gatherer, long retainSeconds, Clock clock) {
+  Janitor(
+      NodeFolders folders,
+      LogGatherer gatherer,
+      GatewayHost gateway,
+      long retainSeconds,
+      Clock clock) {
     this.gatherer = gatherer;
+    this.gateway = gateway;
     this.folders = folders;
     this.retainSeconds = retainSeconds;
     this.clock = clock;
@@ -54,6 +61,7 @@ final class Janitor implements AutoCloseable {
 
   void removeApplication(ApplicationId id) {
     gatherer.gather(id);
+    gateway.applicationEnded(id);
     run(() -> removeApplication(folders, id, clock));
   }
 
@@ -75,7 +83,7 @@ final class Janitor implements AutoCloseable {
   private void expireLogs() {
     Set<ApplicationId> ended = folders.applicationsWithLogs();
     ended.removeAll(folders.applicationsWithFiles());
-    ended.removeIf(gatherer::isPending);
+    ended.removeIf(id -> gatherer.isPending(id) || gateway.needsLogsOf(id));
     for (ApplicationId id : ended) {
       for (Path logs : folders.logFolders(id)) {
         if ((clock.millis() - logs.toFile().lastModified()) / 1000 >= retainSeconds) {

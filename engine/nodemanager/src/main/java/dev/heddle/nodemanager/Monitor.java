@@ -54,6 +54,12 @@ final class Monitor implements AutoCloseable {
     executions.put(execution.launch().id(), execution);
   }
 
+  /** Null unless the container's command is running. */
+  @Nullable ProcessTree tree(ContainerId id) {
+    Execution execution = executions.get(id);
+    return execution == null ? null : execution.tree();
+  }
+
   void remove(Execution execution) {
     executions.remove(execution.launch().id());
   }

@@ -84,13 +84,15 @@ public final class NodeManager implements AutoCloseable {
     closers.push(logs::close);
     LogGatherer gatherer = new LogGatherer(config, folders, logs, resourceManager);
     closers.push(gatherer::close);
+    GatewayHost gateway = new GatewayHost(config, keys, id, folders, logs, clock);
+    closers.push(gateway::close);
     Janitor janitor =
-        new Janitor(folders, gatherer, config.get(NodeSettings.LOG_RETAIN_SECONDS), clock);
+        new Janitor(folders, gatherer, gateway, config.get(NodeSettings.LOG_RETAIN_SECONDS), clock);
     closers.push(janitor::close);
-    AuxServices services = new AuxServices(config, folders.state().resolve("services"));
+    AuxServices services = new AuxServices(config, folders.state().resolve("services"), gateway);
     closers.push(services::close);
     Provisions provisions =
-        new Provisions(config, folders, services, accounts, resourceManager, janitor);
+        new Provisions(config, folders, services, accounts, resourceManager, janitor, gateway);
     closers.push(provisions::close);
 
     Uplink uplink =
@@ -124,8 +126,10 @@ public final class NodeManager implements AutoCloseable {
     closers.push(AgentThread.start("nm-agent", agent)::close);
     closers.push(agent::stopContainersAndWait);
 
-    http.serve(
-        new NodeRoutes(id, keys, agent, logs, services).router().guard(viewers::check), id.host());
+    NodeAccess access = new NodeAccess(id, keys, agent, mailbox, containers, monitor, services);
+    gateway.serve(access, http);
+    NodeRoutes routes = new NodeRoutes(access, logs, new YarnLogReplies(id, folders));
+    http.serve(routes.router().guard(viewers::check).trustUserNames(gateway.isOn()), id.host());
     log.info("NodeManager {} offers {}; {}", id, capacity(), policing);
   }
 

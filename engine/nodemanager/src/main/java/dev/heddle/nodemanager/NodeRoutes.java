@@ -3,10 +3,6 @@ package dev.heddle.nodemanager;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
-import dev.heddle.protocol.LaunchContext;
-import dev.heddle.protocol.NodeId;
-import dev.heddle.protocol.internal.ClusterKeys;
-import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
@@ -27,18 +23,16 @@ import java.util.concurrent.CompletionStage;
 
 /** The node's HTTP routes, and the checks on a caller that need none of the node's state. */
 final class NodeRoutes {
-  private final NodeId node;
-  private final ClusterKeys keys;
-  private final NodeAgent agent;
-  private final LogReader logs;
-  private final AuxServices services;
+  private static final String CONTAINER = "/ws/v1/node/containers/{id}";
 
-  NodeRoutes(NodeId node, ClusterKeys keys, NodeAgent agent, LogReader logs, AuxServices services) {
-    this.services = services;
+  private final NodeAccess node;
+  private final LogReader logs;
+  private final YarnLogReplies yarnLogs;
+
+  NodeRoutes(NodeAccess node, LogReader logs, YarnLogReplies yarnLogs) {
     this.node = node;
-    this.keys = keys;
-    this.agent = agent;
     this.logs = logs;
+    this.yarnLogs = yarnLogs;
   }
 
   Router router() {
@@ -49,20 +43,23 @@ final class NodeRoutes {
             "POST",
             NodeJson.STATUS,
             Access.ATTEMPTS,
-            call -> reply(call, agent.statuses(ids(call)), Map.of()))
+            call -> reply(call, node.statuses(ids(call)), Map.of()))
         .readOnly()
         .addAsync(
             "POST",
             NodeJson.STOP,
             Access.ATTEMPTS,
-            call -> reply(call, agent.stop(ids(call)), Map.of()))
+            call -> reply(call, node.stop(ids(call)), Map.of()))
         .addAsync("POST", NodeJson.LOGS, Access.ATTEMPTS_AND_TOKENS, this::followLogs)
         .readOnly()
-        .addAsync(
+        .add("POST", CONTAINER + "/signal", Access.ATTEMPTS, this::signal)
+        .add("GET", CONTAINER + "/logs", Access.ATTEMPTS_AND_USERS, yarnLogs::list)
+        .addAsync("GET", CONTAINER + "/logs/{file}", Access.ATTEMPTS_AND_USERS, this::plainLog)
+        .add(
             "GET",
-            "/ws/v1/node/containers/{id}/logs/{file}",
+            "/ws/v1/node/containerlogs/{id}/{file}",
             Access.ATTEMPTS_AND_USERS,
-            this::plainLog);
+            yarnLogs::file);
   }
 
   private CompletionStage<Reply> start(Call call) {
@@ -70,42 +67,28 @@ final class NodeRoutes {
       throw new HeddleException(
           Kind.FORBIDDEN, "starting a container takes its attempt's own credential");
     }
-    List<Launch> launches = new ArrayList<>();
+    List<NodeAccess.Admitted> launches = new ArrayList<>();
     Map<ContainerId, HeddleException> refused = new LinkedHashMap<>();
     for (JsonObject item : batch(call.body(json -> json.objects("containers")))) {
       ContainerId id = ContainerId.parse(item.string("id"));
       try {
         call.requireAccessTo(id.attemptId());
-        launches.add(admit(id, item));
+        launches.add(
+            node.admit(id, item.bytes("token"), SubmissionJson.readLaunch(item.object("launch"))));
       } catch (HeddleException e) {
         refused.put(id, e);
       } catch (IllegalArgumentException e) {
         refused.put(id, new HeddleException(Kind.INVALID, String.valueOf(e.getMessage())));
       }
     }
-    return reply(
-        call,
-        agent
-            .start(launches)
-            .thenApply(
-                taken -> new Outcome(taken.statuses(), taken.refused(), services.metadata())),
-        refused);
+    return reply(call, node.start(launches), refused);
   }
 
-  private Launch admit(ContainerId id, JsonObject item) {
-    byte[] bytes = item.bytes("token");
-    ContainerToken token = ContainerToken.verify(bytes, keys);
-    if (!token.containerId().equals(id)) {
-      throw new HeddleException(
-          Kind.FORBIDDEN, "the token is for " + token.containerId() + ", not " + id);
-    }
-    if (!token.nodeId().equals(node)) {
-      throw new HeddleException(
-          Kind.FORBIDDEN, id + " was granted on " + token.nodeId() + ", not on " + node);
-    }
-    LaunchContext context = SubmissionJson.readLaunch(item.object("launch"));
-    services.require(context);
-    return new Launch(token, bytes, context);
+  private Reply signal(Call call) {
+    ContainerId id = ContainerId.parse(call.path("id"));
+    call.requireAccessTo(id.attemptId());
+    NodeAccess.Signal signal = call.body(json -> json.constant("signal", NodeAccess.Signal.class));
+    return Reply.json(JsonObject.of("delivered", node.signal(id, signal)));
   }
 
   private CompletionStage<Reply> followLogs(Call call) {
@@ -120,6 +103,9 @@ final class NodeRoutes {
   }
 
   private CompletionStage<Reply> plainLog(Call call) {
+    if (call.isUnproven() || !call.query("size", "").isEmpty()) {
+      return CompletableFuture.completedFuture(yarnLogs.file(call));
+    }
     LogCursor cursor =
         new LogCursor(
             ContainerId.parse(call.path("id")), call.path("file"), call.query("offset", 0));

@@ -43,6 +43,7 @@ final class Provisions implements AutoCloseable {
 
   private final NodeFolders folders;
   private final AuxServices services;
+  private final GatewayHost gateway;
   private final ApplicationJournal journal;
   private final ResourceCache cache;
   private final ThreadPoolExecutor thread = threads("nm-files", 1);
@@ -59,7 +60,9 @@ final class Provisions implements AutoCloseable {
       AuxServices services,
       Accounts accounts,
       HttpCaller resourceManager,
-      Janitor janitor) {
+      Janitor janitor,
+      GatewayHost gateway) {
+    this.gateway = gateway;
     this.folders = folders;
     this.services = services;
     // A fetch may end after the node has closed.
@@ -75,7 +78,7 @@ final class Provisions implements AutoCloseable {
             .toList();
     Fetcher fetcher =
         new Fetcher(
-            new Schemes(config, resourceManager),
+            new Schemes(config, resourceManager, gateway),
             accounts,
             () -> disks.stream().filter(folders::isUsable).toList(),
             config.get(FileSettings.MAX_RESOURCE_MB));
@@ -99,6 +102,7 @@ final class Provisions implements AutoCloseable {
 
   /** Returns at once. Calls either {@code onReady} or {@code onEnd}, once, on any thread. */
   void prepare(Launch launch, Runnable onReady, Consumer<ContainerStatus> onEnd) {
+    gateway.containerStarted(launch);
     launch.supply(bare);
     if (needsNothing(launch)) {
       onReady.run();
@@ -116,6 +120,7 @@ final class Provisions implements AutoCloseable {
   }
 
   void containerEnded(Launch launch) {
+    gateway.containerEnded(launch);
     if (launch.wasSupplied() && needsNothing(launch)) {
       return;
     }

@@ -13,10 +13,12 @@ import java.util.TreeMap;
 /** The URI schemes that this node can fetch. */
 final class Schemes {
   private final Config config;
+  private final GatewayHost gateway;
   private final Map<String, Scheme> known = new TreeMap<>();
   private boolean pluginsSought;
 
-  Schemes(Config config, HttpCaller resourceManager) {
+  Schemes(Config config, HttpCaller resourceManager, GatewayHost gateway) {
+    this.gateway = gateway;
     this.config = config;
     add(new FileScheme());
     add(new HttpScheme(config.get(FileSettings.FETCH_TIMEOUT)));
@@ -29,10 +31,12 @@ final class Schemes {
       pluginsSought = true;
       Plugins.find(Scheme.class, config).found().forEach(found -> add(found.plugin()));
     }
-    Scheme scheme = known.get(name);
+    Scheme scheme = known.computeIfAbsent(name, gateway::scheme);
     if (scheme == null) {
       throw new IOException(
-          "this node fetches only the schemes " + String.join(", ", known.keySet()));
+          "this node fetches only the schemes "
+              + String.join(", ", known.keySet())
+              + (gateway.isOn() ? ", and those of the Hadoop gateway's file systems" : ""));
     }
     return scheme;
   }

@@ -18,6 +18,8 @@ import java.util.function.Function;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.ByteBufferPool;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -177,6 +179,12 @@ final class Dispatcher extends Handler.Abstract {
     // So that a proxied page cannot open an answer in a window, and act as this origin from there.
     response.getHeaders().put("Content-Security-Policy", "sandbox");
     reply.headers.forEach(response.getHeaders()::put);
-    response.write(true, ByteBuffer.wrap(reply.body), callback);
+    if (reply.stream == null) {
+      response.write(true, ByteBuffer.wrap(reply.body), callback);
+    } else {
+      ByteBufferPool.Sized buffers =
+          new ByteBufferPool.Sized(ByteBufferPool.NON_POOLING, false, 64 << 10);
+      Content.copy(Content.Source.from(buffers, reply.stream), response, callback);
+    }
   }
 }

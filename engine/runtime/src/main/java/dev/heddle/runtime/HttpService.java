@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import org.eclipse.jetty.server.DetectorConnectionFactory;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Server;
@@ -98,6 +99,12 @@ public final class HttpService implements AutoCloseable {
   /** The host as configured, and the port bound. */
   public Address address() {
     return address;
+  }
+
+  /** Pipes connections that open with those bytes to another server. Call before {@link #serve}. */
+  public void divert(byte[] opening, InetSocketAddress target) {
+    connector.addFirstConnectionFactory(
+        new DetectorConnectionFactory(new Diversion(opening, target)));
   }
 
   /**

@@ -4,8 +4,10 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.ErrorJson;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The answer to an HTTP call. */
 public final class Reply {
@@ -13,7 +15,16 @@ public final class Reply {
   final Map<String, String> headers;
   final byte[] body;
 
+  /** If there is one, it stands in for the body. */
+  final @Nullable InputStream stream;
+
   private Reply(int status, Map<String, String> headers, byte[] body) {
+    this(status, headers, body, null);
+  }
+
+  private Reply(
+      int status, Map<String, String> headers, byte[] body, @Nullable InputStream stream) {
+    this.stream = stream;
     this.status = status;
     this.headers = headers;
     this.body = body;
@@ -25,6 +36,11 @@ public final class Reply {
 
   public static Reply of(String contentType, byte[] body) {
     return new Reply(200, Map.of("Content-Type", contentType), body);
+  }
+
+  /** For a body that may be large. It is read as the client takes it, and must not block. */
+  public static Reply of(String contentType, InputStream body) {
+    return new Reply(200, Map.of("Content-Type", contentType), new byte[0], body);
   }
 
   public static Reply empty(int status) {
@@ -39,12 +55,12 @@ public final class Reply {
   }
 
   public Reply withStatus(int status) {
-    return new Reply(status, headers, body);
+    return new Reply(status, headers, body, stream);
   }
 
   public Reply withHeader(String name, String value) {
     Map<String, String> more = new LinkedHashMap<>(headers);
     more.put(name, value);
-    return new Reply(status, more, body);
+    return new Reply(status, more, body, stream);
   }
 }
