@@ -44,6 +44,20 @@
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-protocol</artifactId>
     </dependency>
+    <!-- Only so that its jars are fetched first. -->
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-stock-hadoop</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>

@@ -1,5 +1,6 @@
 package dev.heddle.bench;
 
+import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.launch.LaunchSuite;
 import dev.heddle.bench.scheduler.SchedulerSuite;
 import java.io.IOException;
@@ -21,7 +22,14 @@ public final class Suites {
   }
 
   private static final Map<String, Suite> SUITES =
-      new TreeMap<>(Map.of("scheduler", SchedulerSuite::run, "launch", LaunchSuite::run));
+      new TreeMap<>(
+          Map.of(
+              "scheduler",
+              SchedulerSuite::run,
+              "launch",
+              LaunchSuite::run,
+              "jobs",
+              JobsSuite::run));
 
   private Suites() {}
 
