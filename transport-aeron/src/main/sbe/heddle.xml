@@ -76,10 +76,12 @@
       <field name="amount" id="1" type="int64"/>
       <data name="name" id="2" type="Name"/>
     </group>
-    <group name="containers" id="4" description="Those running, and those whose end may be unreported.">
+    <group name="containers" id="4" description="Those running, and those whose end may not have reached their master.">
       <field name="containerId" id="1" type="ContainerId"/>
       <field name="finished" id="2" type="Flag"/>
       <field name="exitStatus" id="3" type="int32" description="Meaningful once finished."/>
+      <field name="memoryMb" id="6" type="int64" description="Its size now, which a resize takes from the token's."/>
+      <field name="vcores" id="7" type="int64"/>
       <data name="token" id="4" type="Token"/>
       <data name="diagnostics" id="5" type="Text"/>
     </group>
@@ -101,6 +103,7 @@
       description="Also confirms a StopContainer for a container that never started.">
     <field name="containerId" id="1" type="ContainerId"/>
     <field name="exitStatus" id="2" type="int32"/>
+    <field name="fenced" id="4" type="Flag" description="It was not started, because its epoch is over."/>
     <data name="diagnostics" id="3" type="Text"/>
   </sbe:message>
 
@@ -165,6 +168,12 @@
     </group>
   </sbe:message>
 
+  <sbe:message name="EndsDelivered" id="206" description="The node need no longer list these.">
+    <group name="containers" id="1">
+      <field name="containerId" id="1" type="ContainerId"/>
+    </group>
+  </sbe:message>
+
   <sbe:message name="ClockReading" id="210" description="Sent when either clock has jumped or drifted.">
     <field name="clockMillis" id="1" type="int64" description="The ResourceManager's wall clock."/>
   </sbe:message>
@@ -214,6 +223,14 @@
     <field name="finalStatus" id="1" type="MasterOutcome"/>
     <data name="diagnostics" id="2" type="Text"/>
     <data name="trackingUrl" id="3" type="Name"/>
+  </sbe:message>
+
+  <sbe:message name="ContainersHeld" id="303" description="Follows a registration after a reset.">
+    <group name="containers" id="1" description="Those whose end the master has not heard of.">
+      <field name="containerId" id="1" type="ContainerId"/>
+      <field name="httpPort" id="2" type="uint16"/>
+      <data name="host" id="3" type="Name"/>
+    </group>
   </sbe:message>
 
   <!-- ResourceManager to ApplicationMaster: ids 400 to 499. -->

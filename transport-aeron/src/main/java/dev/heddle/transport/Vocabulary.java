@@ -12,7 +12,9 @@ import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.ContainersHeldDecoder;
 import dev.heddle.transport.wire.CredentialRenewedDecoder;
+import dev.heddle.transport.wire.EndsDeliveredDecoder;
 import dev.heddle.transport.wire.FinishMasterDecoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
@@ -119,6 +121,7 @@ final class Vocabulary {
     v.add(HeartbeatDecoder.TEMPLATE_ID, HeartbeatDecoder.BLOCK_LENGTH);
     v.add(ContainerStartedDecoder.TEMPLATE_ID, ContainerStartedDecoder.BLOCK_LENGTH);
     v.add(ContainerFinishedDecoder.TEMPLATE_ID, ContainerFinishedDecoder.BLOCK_LENGTH)
+        .withEnum(ContainerFinishedDecoder.fencedEncodingOffset(), Flag.values())
         .withData(TEXT);
     v.add(NodeStatusDecoder.TEMPLATE_ID, NodeStatusDecoder.BLOCK_LENGTH)
         .withEnum(NodeStatusDecoder.healthyEncodingOffset(), Flag.values())
@@ -139,6 +142,8 @@ final class Vocabulary {
     v.add(StopContainerDecoder.TEMPLATE_ID, StopContainerDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(ApplicationFinishedDecoder.TEMPLATE_ID, ApplicationFinishedDecoder.BLOCK_LENGTH);
     v.add(ClockReadingDecoder.TEMPLATE_ID, ClockReadingDecoder.BLOCK_LENGTH);
+    v.add(EndsDeliveredDecoder.TEMPLATE_ID, EndsDeliveredDecoder.BLOCK_LENGTH)
+        .withGroups(new Shape(ContainerIdDecoder.ENCODED_LENGTH));
     v.add(ResyncDecoder.TEMPLATE_ID, ResyncDecoder.BLOCK_LENGTH).withData(TEXT);
     v.add(ResizeContainerDecoder.TEMPLATE_ID, ResizeContainerDecoder.BLOCK_LENGTH)
         .withGroups(amounts());
@@ -160,6 +165,9 @@ final class Vocabulary {
             names(),
             names(),
             new Shape(ContainerIdDecoder.ENCODED_LENGTH).withGroups(amounts()));
+    v.add(ContainersHeldDecoder.TEMPLATE_ID, ContainersHeldDecoder.BLOCK_LENGTH)
+        .withGroups(
+            new Shape(ContainersHeldDecoder.ContainersDecoder.sbeBlockLength()).withData(NAME));
     v.add(FinishMasterDecoder.TEMPLATE_ID, FinishMasterDecoder.BLOCK_LENGTH)
         .withEnum(FinishMasterDecoder.finalStatusEncodingOffset(), MasterOutcome.values())
         .withData(TEXT, NAME);

@@ -40,6 +40,14 @@ final class Holdings {
   /** Released without the master's knowing, so it is not told of their ends either. */
   private final Set<ContainerId> extras = new HashSet<>();
 
+  /** Where each container that the master was handed is, until its end has come. */
+  private final Map<ContainerId, NodeId> held = new HashMap<>();
+
+  // What a new ResourceManager must be told again.
+  private final Set<ContainerId> everReleased = new HashSet<>();
+  private final Set<String> everListed = new HashSet<>();
+  private final Map<ContainerId, NodeId> unclaimed = new LinkedHashMap<>();
+
   private Resource headroom = Resource.NONE;
   private int nodeCount;
   private long lastReceived;
@@ -52,7 +60,12 @@ final class Holdings {
 
   void completed(long event, ContainerStatus status) {
     lastReceived = event;
-    completions.add(status);
+    ContainerId id = status.containerId();
+    everReleased.remove(id);
+    // After a restart, an end can come again.
+    if (held.remove(id) != null || grants.containsKey(id) || extras.contains(id)) {
+      completions.add(status);
+    }
     warned.remove(status.containerId());
     reprieved.remove(status.containerId());
   }
@@ -90,6 +103,7 @@ final class Holdings {
     for (Grant grant : grants.values()) {
       if (requests.accept(grant)) {
         granted.add(grant.container());
+        held.put(grant.container().id(), grant.container().nodeId());
       } else {
         extras.add(grant.container().id());
         releases.add(grant.container().id());
@@ -117,12 +131,48 @@ final class Holdings {
     return allocation;
   }
 
+  /**
+   * Starts over with a ResourceManager that knows nothing. Grants that the master has not seen are
+   * dropped, for they could no longer be started.
+   */
+  void reset() {
+    completions.removeIf(
+        status ->
+            grants.containsKey(status.containerId()) || extras.contains(status.containerId()));
+    warned.retainAll(held.keySet());
+    grants.clear();
+    extras.clear();
+    lastReceived = 0;
+    lastSeen = 0;
+    unclaimed.putAll(held);
+    releases.addAll(everReleased);
+    everListed.forEach(name -> blacklist.put(name, true));
+    requests.resendAll();
+  }
+
+  /** Some of the containers that a new ResourceManager has yet to be told of. */
+  Map<ContainerId, NodeId> takeUnclaimed() {
+    Map<ContainerId, NodeId> some = new LinkedHashMap<>();
+    unclaimed.entrySet().stream()
+        .limit(MOST_CHANGES)
+        .forEach(each -> some.put(each.getKey(), each.getValue()));
+    some.keySet().forEach(unclaimed::remove);
+    return some;
+  }
+
+  boolean hasUnclaimed() {
+    return !unclaimed.isEmpty();
+  }
+
   long lastSeen() {
     return lastSeen;
   }
 
   void release(ContainerId id) {
     releases.add(id);
+    if (held.containsKey(id)) {
+      everReleased.add(id);
+    }
   }
 
   void resize(ContainerId id, Resource size) {
@@ -131,6 +181,11 @@ final class Holdings {
 
   void blacklist(String name, boolean listed) {
     blacklist.put(name, listed);
+    if (listed) {
+      everListed.add(name);
+    } else {
+      everListed.remove(name);
+    }
   }
 
   boolean hasUnsent() {

@@ -16,6 +16,7 @@ import dev.heddle.transport.wire.AllocateEncoder;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerIdEncoder;
+import dev.heddle.transport.wire.ContainersHeldEncoder;
 import dev.heddle.transport.wire.FinishMasterEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
@@ -99,6 +100,17 @@ final class MasterCodec {
         amounts.next().amount(resize.getValue().get(type));
       }
     }
+    return out;
+  }
+
+  ContainersHeldEncoder held(Map<ContainerId, NodeId> containers) {
+    ContainersHeldEncoder out = new ContainersHeldEncoder().wrap(scratch, 0);
+    var each = out.containersCount(containers.size());
+    containers.forEach(
+        (id, node) -> {
+          write(id, each.next().containerId());
+          each.httpPort(node.port()).host(node.host());
+        });
     return out;
   }
 

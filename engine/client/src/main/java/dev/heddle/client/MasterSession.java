@@ -33,6 +33,8 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.agrona.sbe.MessageEncoderFlyweight;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +66,12 @@ final class MasterSession implements LinkListener {
   private boolean registering;
   private boolean inFlight;
   private boolean heartbeatDue;
-  private boolean finishing;
+
+  /** The registration, once sent, for a new ResourceManager. So is the farewell. */
+  private @Nullable Supplier<MessageEncoderFlyweight> greeting;
+
+  private @Nullable Supplier<MessageEncoderFlyweight> farewell;
+  private boolean rejoining;
   private boolean finished;
   private boolean closed;
 
@@ -104,7 +111,9 @@ final class MasterSession implements LinkListener {
     }
     try {
       registering = true;
-      await(() -> link().send(codec.register(host, rpcPort, trackingUrl)));
+      Supplier<MessageEncoderFlyweight> message = () -> codec.register(host, rpcPort, trackingUrl);
+      await(() -> link().send(message.get()));
+      greeting = message;
       await(() -> registration != null);
     } finally {
       registering = false;
@@ -160,9 +169,11 @@ final class MasterSession implements LinkListener {
       throws InterruptedException {
     registered();
     refusals.clear();
-    if (!finishing) {
-      await(() -> link().send(codec.finish(status, diagnostics, trackingUrl)));
-      finishing = true;
+    if (farewell == null) {
+      Supplier<MessageEncoderFlyweight> message =
+          () -> codec.finish(status, diagnostics, trackingUrl);
+      await(() -> !rejoining && link().send(message.get()));
+      farewell = message;
     }
     await(() -> finished);
   }
@@ -199,7 +210,14 @@ final class MasterSession implements LinkListener {
 
   @Override
   public synchronized void onReset() {
-    fail(Kind.CONFLICT, "the ResourceManager no longer knows " + attempt);
+    if (greeting != null && failure == null && !finished) {
+      rejoining = registration != null;
+      holdings.reset();
+      responseId = 0;
+      inFlight = false;
+      // The link has just been emptied, so it has room.
+      link().send(greeting.get());
+    }
   }
 
   @Override
@@ -217,6 +235,11 @@ final class MasterSession implements LinkListener {
         heartbeatInterval = Duration.ofMillis(Math.max(1, in.heartbeatIntervalMillis()));
         registration = codec.registration(in);
         LockSupport.unpark(heartbeats);
+        if (rejoining && farewell != null) {
+          link().send(farewell.get());
+        }
+        rejoining = false;
+        sendChanges();
       }
       case GrantedDecoder.TEMPLATE_ID -> {
         GrantedDecoder in = message.decode(new GrantedDecoder());
@@ -239,8 +262,13 @@ final class MasterSession implements LinkListener {
           answered(message.decode(new AllocateAnswerDecoder()));
       case CredentialRenewedDecoder.TEMPLATE_ID ->
           renew(message.decode(new CredentialRenewedDecoder()));
-      case RefusedDecoder.TEMPLATE_ID ->
+      case RefusedDecoder.TEMPLATE_ID -> {
+        // A call that crossed a reset is refused for coming before the registration, and is made
+        // again.
+        if (!rejoining) {
           refusals.add(message.decode(new RefusedDecoder()).reason());
+        }
+      }
       case MasterFinishedDecoder.TEMPLATE_ID ->
           finished = message.decode(new MasterFinishedDecoder()).isUnregistered() == Flag.YES;
       default -> {}
@@ -257,10 +285,19 @@ final class MasterSession implements LinkListener {
   }
 
   private void answered(AllocateAnswerDecoder in) {
-    if (in.command() == MasterCommand.SHUTDOWN) {
+    if (registration == null) {
+      // The refusal of the registration says more.
+      return;
+    }
+    if (in.command() == MasterCommand.SHUTDOWN && rejoining && farewell != null) {
+      // The last ResourceManager committed the outcome, and died before it could say so.
+      finished = true;
+    } else if (in.command() == MasterCommand.SHUTDOWN) {
       fail(Kind.CONFLICT, "the ResourceManager has ended " + attempt);
     } else if (in.command() == MasterCommand.RESYNC) {
-      onReset();
+      if (!rejoining) {
+        fail(Kind.CONFLICT, "the ResourceManager no longer knows " + attempt);
+      }
     } else if (in.responseId() == responseId) {
       holdings.answered(in.nodeCount(), codec.answer(in));
       responseId = (responseId + 1) & Integer.MAX_VALUE;
@@ -270,7 +307,10 @@ final class MasterSession implements LinkListener {
   }
 
   private void sendChanges() {
-    boolean active = registration != null && failure == null && !finishing;
+    boolean active = registration != null && failure == null && farewell == null && !rejoining;
+    while (active && holdings.hasUnclaimed() && link().isWritable()) {
+      link().send(codec.held(holdings.takeUnclaimed()));
+    }
     if (active && !inFlight && (heartbeatDue || holdings.hasUnsent()) && link().isWritable()) {
       inFlight =
           link()

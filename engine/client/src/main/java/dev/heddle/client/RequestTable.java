@@ -92,6 +92,10 @@ final class RequestTable {
     }
   }
 
+  void resendAll() {
+    unsent.putAll(wanted);
+  }
+
   boolean hasUnsent() {
     return !unsent.isEmpty();
   }

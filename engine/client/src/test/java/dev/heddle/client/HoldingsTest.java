@@ -11,6 +11,8 @@ import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.ResourceRequest;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Crossings that take several hosts, or a lost node, to bring about. */
@@ -60,6 +62,37 @@ class HoldingsTest {
     assertThat(holdings.takeUnsent().requests())
         .containsExactly(TOTAL.withResourceName("a").withCount(0));
     assertThat(holdings.requests.count(TOTAL)).isEqualTo(1);
+  }
+
+  @Test
+  void aNewManagerIsToldWhatIsHeldAndWantedAndEachEndComesOnce() {
+    send(TOTAL.withCount(3));
+    holdings.granted(1, grantOn("a", false, false));
+    holdings.handOver();
+    holdings.release(ID);
+    holdings.blacklist("b", true);
+    holdings.takeUnsent();
+    ContainerId unseen = ContainerId.of(ID.attemptId(), 0, 3);
+    holdings.granted(
+        2,
+        new Grant(
+            Container.builder(unseen, new NodeId("a", 1), TOTAL.capability()).build(),
+            "/r",
+            false,
+            false));
+
+    holdings.reset();
+
+    assertThat(holdings.takeUnclaimed()).containsOnlyKeys(ID);
+    assertThat(holdings.takeUnsent())
+        .isEqualTo(
+            new MasterCodec.Changes(
+                List.of(TOTAL.withCount(2)), List.of(ID), List.of("b"), List.of(), Map.of()));
+    holdings.completed(1, ContainerStatus.completed(ID, 7, ""));
+    holdings.completed(2, ContainerStatus.completed(ID, ExitStatus.ABORTED, ""));
+    Allocation allocation = holdings.handOver();
+    assertThat(allocation.granted()).isEmpty();
+    assertThat(allocation.completed()).extracting(ContainerStatus::exitStatus).containsExactly(7);
   }
 
   private void send(ResourceRequest... requests) {

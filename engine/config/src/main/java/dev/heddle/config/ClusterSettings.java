@@ -71,6 +71,13 @@ public final class ClusterSettings {
           "10000",
           "How long an ApplicationMaster may run on after it has unregistered.");
 
+  public static final Setting<Duration> RECOVERY_WAIT =
+      GROUP.declare(
+          "yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms",
+          ValueType.millis(0),
+          "10000",
+          "The longest that a restarted ResourceManager waits for 95% of its nodes before it grants again.");
+
   public static final Setting<Integer> MAX_COMPLETED_APPLICATIONS =
       GROUP.declare(
           "yarn.resourcemanager.max-completed-applications",

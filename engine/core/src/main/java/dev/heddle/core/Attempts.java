@@ -42,6 +42,21 @@ final class Attempts {
     }
   }
 
+  /** An attempt that was admitted, and had its master, under an earlier scheduler. */
+  void resume(Application application, int attempt, long @Nullable [] masterSize) {
+    if (application.attempt != 0 || attempt < 1 || attempt > ContainerTable.MAX_ATTEMPT) {
+      throw new RefusedException("attempt " + attempt + " cannot be resumed");
+    }
+    application.masterSize = masterSize == null ? null : masterSize.clone();
+    application.attempt = attempt;
+    application.attemptRunning = true;
+    // Frameworks take the first for the master's.
+    application.lastSequence = 1;
+    application.admitted = true;
+    state.admission.enter(application);
+    watchMaster(application);
+  }
+
   void masterPlaced(Application application, int node) {
     state.exclusions.masterPlaced(application, node);
     watchMaster(application);

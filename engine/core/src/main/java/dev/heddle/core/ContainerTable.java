@@ -24,7 +24,7 @@ import org.agrona.collections.Int2ObjectHashMap;
  * </pre>
  */
 final class ContainerTable extends RowTable {
-  static final int MAX_ATTEMPT = (1 << 23) - 1;
+  static final int MAX_ATTEMPT = (1 << 10) - 1;
 
   // States.
   static final int GRANTED = 0;
@@ -40,7 +40,7 @@ final class ContainerTable extends RowTable {
   static final int GRANT_SENT = 2;
 
   private static final int ROW_BYTES = 64;
-  private static final int SEQUENCE_BITS = 40;
+  private static final int SEQUENCE_BITS = 53;
   private static final StopReason[] STOP_REASONS = StopReason.values();
 
   private static final int APPLICATION = 0;

@@ -75,11 +75,7 @@ final class Containers {
     int container =
         table.create(application.number, key, node, asks.shape(ask), state.timers.now());
     table.askedAs(container, asks.priority(ask), asks.requestId(ask), master);
-    residents.add(node, application.number, key, container);
-    application.containers = table.applicationLinks.push(application.containers, container);
-    if (application.containersByKey != null) {
-      application.containersByKey.put(key, container);
-    }
+    enrol(application, node, key, container);
     unstarted.add(container);
     state.planner.granted(asker, ask);
 
@@ -94,6 +90,14 @@ final class Containers {
     }
     state.asks.adjust(application, ask, hostPlace, rackPlace, -1, master ? 0 : 1, true);
     state.listener.containerGranted(state.view.of(container));
+  }
+
+  void enrol(Application application, int node, long key, int container) {
+    residents.add(node, application.number, key, container);
+    application.containers = table.applicationLinks.push(application.containers, container);
+    if (application.containersByKey != null) {
+      application.containersByKey.put(key, container);
+    }
   }
 
   void started(int container) {

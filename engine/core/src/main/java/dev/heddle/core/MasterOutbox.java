@@ -13,6 +13,7 @@ final class MasterOutbox {
   private final Applications applications;
   private final Asks asks;
   private final Places places;
+  private final SchedulerListener listener;
   private final IntArrayQueue withNews = new IntArrayQueue(NONE);
 
   /** Keeps the compiler from dropping {@link #preload}. */
@@ -25,6 +26,7 @@ final class MasterOutbox {
     this.applications = state.applications;
     this.asks = state.asks;
     this.places = state.places;
+    this.listener = state.listener;
   }
 
   void granted(Application application, int container, int ask, int hostPlace, int rackPlace) {
@@ -46,6 +48,10 @@ final class MasterOutbox {
     if (containers.telling(container) == ContainerTable.GRANT_SENT) {
       tell(application, container, Notices.COMPLETION);
     } else {
+      // A master's own end fails its attempt, which a new scheduler may have to do again.
+      if (!containers.isMaster(container)) {
+        delivered(application, containers.node(container), containers.key(container));
+      }
       containers.destroy(container);
     }
   }
@@ -80,6 +86,7 @@ final class MasterOutbox {
         if (!sink.completed(position + 1, view.of(container))) {
           return false;
         }
+        notices.keepEnd(position, containers.node(container), containers.key(container));
         containers.destroy(container);
       } else if (notices.ask(position) < 0) {
         if (!passOn(notices.ask(position), position + 1, view.of(container), sink)) {
@@ -108,6 +115,11 @@ final class MasterOutbox {
     for (; notices.acknowledged < lastSeen; notices.acknowledged++) {
       if (notices.ask(notices.acknowledged) >= 0) {
         forgetGrant(application, notices.acknowledged, 0);
+      } else if (notices.ask(notices.acknowledged) == Notices.COMPLETION) {
+        delivered(
+            application,
+            notices.endedOn(notices.acknowledged),
+            notices.endedKey(notices.acknowledged));
       }
     }
   }
@@ -117,7 +129,9 @@ final class MasterOutbox {
     Notices notices = application.notices;
     for (long position = notices.sent; position < notices.end; position++) {
       if (notices.ask(position) == Notices.COMPLETION) {
-        containers.destroy(notices.container(position));
+        int container = notices.container(position);
+        notices.keepEnd(position, containers.node(container), containers.key(container));
+        containers.destroy(container);
       }
     }
     notices.sent = notices.end;
@@ -148,6 +162,11 @@ final class MasterOutbox {
     int host = notices.hostPlace(position);
     int rack = notices.rackPlace(position);
     asks.adjust(application, notices.ask(position), host, rack, restored, -1, false);
+  }
+
+  private void delivered(Application application, int node, long key) {
+    listener.endDelivered(
+        node, application.number, ContainerTable.attemptOf(key), ContainerTable.sequenceOf(key));
   }
 
   private void announce(Application application) {

@@ -76,6 +76,22 @@ final class Notices {
     return ring[offset(position) + CONTAINER];
   }
 
+  /** Keeps what names the container of a completion that has been sent, whose row is now free. */
+  void keepEnd(long position, int node, long key) {
+    int at = offset(position);
+    ring[at + CONTAINER] = node;
+    ring[at + HOST_PLACE] = (int) (key >>> Integer.SIZE);
+    ring[at + RACK_PLACE] = (int) key;
+  }
+
+  int endedOn(long position) {
+    return container(position);
+  }
+
+  long endedKey(long position) {
+    return (long) hostPlace(position) << Integer.SIZE | Integer.toUnsignedLong(rackPlace(position));
+  }
+
   int ask(long position) {
     return ring[offset(position) + ASK];
   }

@@ -46,7 +46,7 @@ final class Preemption {
         follow(state.reservations.all.get(i));
       }
     }
-    if (state.advice.preemptionGrace == Timeouts.NEVER) {
+    if (state.advice.preemptionGrace == Timeouts.NEVER || state.adoption.isUnderWay()) {
       return;
     }
     stepLimit = state.steps.count() + MAX_STEPS;

@@ -47,6 +47,11 @@ final class Room {
     if (!fits(node, size)) {
       throw new IllegalStateException("the indexes chose a node that has no room");
     }
+    occupy(claim, node, size);
+  }
+
+  /** As {@link #take}, whether or not the node has the room. */
+  void occupy(Claim claim, int node, long[] size) {
     move(claim, node, size, 1);
     if (nodes.indexed(node)) {
       index(node);

@@ -297,6 +297,38 @@ public final class Scheduler {
     state.memberships.remove(found);
   }
 
+  // Taking over from an earlier scheduler.
+
+  /** While some containers have yet to be adopted, nothing is preempted, and releases are kept. */
+  public void rebuild(boolean underWay) {
+    state.adoption.setUnderWay(underWay);
+  }
+
+  /** In place of {@link #startAttempt}, for an attempt whose master has been placed already. */
+  public void resumeAttempt(int application, int attempt, long @Nullable [] masterSize) {
+    state.attempts.resume(applications.live(application), attempt, masterSize);
+  }
+
+  /** Charges a running container to its node and its queue, whatever their limits. */
+  public void adopt(int application, int node, Survivor survivor) {
+    state.adoption.adopt(applications.withMaster(application), nodes.live(node), survivor);
+  }
+
+  public boolean holds(int node, int application, int attempt, long sequence) {
+    return residentIndex(node, application, attempt, sequence) != NONE;
+  }
+
+  /** Tells a master that a container which was never adopted has ended. The node may be NONE. */
+  public void reportGone(
+      int application, int attempt, long sequence, int node, int exitStatus, String diagnostics) {
+    state.adoption.reportGone(
+        applications.withMaster(application),
+        ContainerTable.keyOf(attempt, sequence),
+        node,
+        exitStatus,
+        diagnostics);
+  }
+
   // The current attempt's master.
 
   /**
@@ -337,6 +369,8 @@ public final class Scheduler {
     int container = state.containers.find(found, attempt, sequence);
     if (container != NONE) {
       state.containers.stop(found, container, StopReason.RELEASED);
+    } else {
+      state.adoption.noteRelease(found, ContainerTable.keyOf(attempt, sequence));
     }
     return container != NONE;
   }

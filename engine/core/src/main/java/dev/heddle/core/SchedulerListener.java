@@ -8,6 +8,15 @@ public interface SchedulerListener {
   /** Every grant. An ApplicationMaster's container is announced here alone. */
   default void containerGranted(ContainerView container) {}
 
+  /** A running container has been taken over from an earlier scheduler. */
+  default void containerAdopted(ContainerView container) {}
+
+  /**
+   * A container's master has acknowledged its end, or is not to hear of it, so its node may forget
+   * it. That node may have left, and its handle been reused.
+   */
+  default void endDelivered(int node, int application, int attempt, long sequence) {}
+
   default void containerStarted(ContainerView container) {}
 
   /** The container is gone and its resources are free. Its node is still valid during the call. */

@@ -47,6 +47,7 @@ final class State {
   final Attempts attempts;
   final Memberships memberships;
   final Renewal renewal;
+  final Adoption adoption;
 
   State(
       List<ResourceType> resources,
@@ -78,6 +79,7 @@ final class State {
     orders = new NodeOutbox(this);
     containers = new Containers(this);
     resizes = new Resizes(this);
+    adoption = new Adoption(this);
     reservations = new Reservations(this, holding);
     gangs = new Gangs(this, holding);
     entitlements = new Entitlements(this);

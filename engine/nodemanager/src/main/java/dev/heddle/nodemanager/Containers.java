@@ -7,8 +7,8 @@ import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.internal.ContainerEnvironment;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +29,6 @@ final class Containers {
 
   /** How many ended containers can still be asked about. */
   private static final int MAX_ENDED = 10_000;
-
-  /** How many records of ended containers wait for the ResourceManager's acknowledgement. */
-  private static final int MAX_UNCONFIRMED = 4096;
 
   private static final class Application {
     final Set<Launch> running = new HashSet<>();
@@ -49,7 +45,8 @@ final class Containers {
   private final Map<ContainerId, Launch> running = new LinkedHashMap<>();
   private final Map<ContainerId, ContainerStatus> ended = new LinkedHashMap<>();
   private final Map<ApplicationId, Application> applications = new HashMap<>();
-  private final Queue<ContainerId> unconfirmed = new ArrayDeque<>();
+  private final UndeliveredEnds undelivered;
+  private final EpochFence fence;
   private final Gpus gpus = new Gpus();
   private final List<Runnable> onceEmpty = new ArrayList<>();
 
@@ -60,7 +57,10 @@ final class Containers {
       SpentIds spent,
       Janitor janitor,
       LogReader logs,
-      Provisions provisions) {
+      Provisions provisions,
+      EpochFence fence) {
+    this.fence = fence;
+    this.undelivered = new UndeliveredEnds(janitor);
     this.mailbox = mailbox;
     this.link = link;
     this.launcher = launcher;
@@ -105,14 +105,12 @@ final class Containers {
     }
   }
 
-  boolean hasUnconfirmedEnds() {
-    return !unconfirmed.isEmpty();
+  UndeliveredEnds undelivered() {
+    return undelivered;
   }
 
-  /** The ResourceManager has every end, or wants none, so no restart need report them. */
-  void confirmEnds() {
-    unconfirmed.forEach(janitor::removeRecord);
-    unconfirmed.clear();
+  EpochFence fence() {
+    return fence;
   }
 
   /** Starts a container whose token is genuine, or throws why not. */
@@ -136,6 +134,13 @@ final class Containers {
       throw new HeddleException(
           Kind.CONFLICT,
           id + " has already been started or taken back, and an id starts at most once");
+    }
+    if (fence.bars(id)) {
+      // Masters retry an aborted container, whereas many count a refused start as a failure.
+      spent.add(launch.token(), now);
+      remember(ContainerStatus.completed(id, ExitStatus.ABORTED, ContainerEnvironment.NEVER_RAN));
+      link.reportFenced(status(id));
+      return status(id);
     }
     gpus.assign(launch);
     // In this order, no crash leaves an id spent whose end nobody will report.
@@ -185,11 +190,17 @@ final class Containers {
     }
     ContainerStatus status = ended.get(id);
     if (status == null) {
-      status = ContainerStatus.completed(id, exitStatus, Diagnostics.shorten(reason));
+      status =
+          ContainerStatus.completed(
+              id,
+              exitStatus,
+              spent.contains(id)
+                  ? "The node no longer knows how the container ended."
+                  : Diagnostics.shorten(reason));
       spent.add(id, link.resourceManagerTime());
       remember(status);
     }
-    link.reportEnded(status, new byte[0]);
+    link.reportEnded(status);
   }
 
   /** One that has ended needs no answer, for its end is reported. */
@@ -237,14 +248,11 @@ final class Containers {
     running.remove(id);
     remember(status);
     logs.containerEnded(id);
-    link.reportEnded(status, launch.tokenBytes());
+    link.reportEnded(status);
     gpus.release(launch);
     provisions.containerEnded(launch);
     janitor.removeContainer(id);
-    unconfirmed.add(id);
-    if (unconfirmed.size() > MAX_UNCONFIRMED) {
-      janitor.removeRecord(unconfirmed.remove());
-    }
+    undelivered.add(launch, status);
     Application application = Objects.requireNonNull(applications.get(id.applicationId()));
     application.running.remove(launch);
     if (application.ended && application.running.isEmpty()) {
@@ -255,6 +263,7 @@ final class Containers {
 
   private void remove(ApplicationId id) {
     applications.remove(id);
+    undelivered.removeIf(container -> container.applicationId().equals(id));
     provisions.applicationEnded(id);
     janitor.removeApplication(id);
   }
@@ -268,7 +277,6 @@ final class Containers {
 
   private void checkEmpty() {
     if (running.isEmpty() && !onceEmpty.isEmpty()) {
-      confirmEnds();
       onceEmpty.forEach(next -> janitor.run(() -> mailbox.post(next)));
       onceEmpty.clear();
     }

@@ -15,6 +15,7 @@ import dev.heddle.transport.Message;
 import dev.heddle.transport.Uplink;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
 import dev.heddle.transport.wire.ClockReadingDecoder;
+import dev.heddle.transport.wire.EndsDeliveredDecoder;
 import dev.heddle.transport.wire.NodeRefusedDecoder;
 import dev.heddle.transport.wire.NodeRegisteredDecoder;
 import dev.heddle.transport.wire.ResizeContainerDecoder;
@@ -44,7 +45,6 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private static final long REFUSED_RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
   private static final long START_HOLD_NANOS = TimeUnit.SECONDS.toNanos(10);
   private static final long NOTABLE_SKEW_MILLIS = 10_000;
-  private static final long CONFIRM_MILLIS = 250;
   private static final Duration FAREWELL = Duration.ofSeconds(2);
 
   private enum Phase {
@@ -73,9 +73,11 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private boolean knownToResourceManager;
   private long nextSend = System.nanoTime();
   private long heartbeatNanos;
-  private long nextConfirm = System.nanoTime();
   private NodeWatch.Status statusSent;
   private boolean heldSent;
+
+  /** Whether the link leads to a ResourceManager of an earlier epoch, whose orders do not count. */
+  private boolean deposed;
 
   NodeAgent(
       Uplink uplink,
@@ -140,7 +142,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     boolean due = now - nextSend >= 0;
     if (phase == Phase.REGISTERED) {
       work += link.sendReports();
-      keepUp(status, now);
+      keepUp(status);
       if (due) {
         heartbeat(now);
       }
@@ -149,7 +151,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     } else if (phase == Phase.UNREGISTERED
         && due
         && uplink.status().isConnected()
-        && link.register(status, containers.running())) {
+        && link.register(status, containers.running(), containers.undelivered().all())) {
       statusSent = status;
       heldSent = false;
       phase = Phase.REGISTERING;
@@ -158,17 +160,11 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     return work + uplink.flush();
   }
 
-  private void keepUp(NodeWatch.Status status, long now) {
+  private void keepUp(NodeWatch.Status status) {
     if (!status.equals(statusSent) && link.sendStatus(status)) {
       statusSent = status;
     }
     heldSent = heldSent || link.sendHeld(containers.applications());
-    if (containers.hasUnconfirmedEnds() && now - nextConfirm >= 0) {
-      nextConfirm = now + TimeUnit.MILLISECONDS.toNanos(CONFIRM_MILLIS);
-      if (!link.hasUnsentReports() && uplink.awaitAcknowledged(this, Duration.ZERO)) {
-        containers.confirmEnds();
-      }
-    }
   }
 
   private void heartbeat(long now) {
@@ -202,9 +198,6 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   @Override
   public void idle() {
     long wait = TimeUnit.NANOSECONDS.toMillis(nextSend - System.nanoTime());
-    if (containers.hasUnconfirmedEnds()) {
-      wait = Math.min(wait, CONFIRM_MILLIS);
-    }
     uplink.idle(phase == Phase.REGISTERED ? Math.max(1, wait) : 100);
   }
 
@@ -233,7 +226,8 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
 
   @Override
   public void onMessage(Message message) {
-    if (phase == Phase.CLOSING) {
+    if (phase == Phase.CLOSING
+        || (deposed && message.templateId() != NodeRegisteredDecoder.TEMPLATE_ID)) {
       return;
     }
     switch (message.templateId()) {
@@ -251,6 +245,12 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
             () -> ResourceManagerLink.read(order.containerId()),
             id -> containers.stop(id, order.exitStatus(), order.reason()));
       }
+      case EndsDeliveredDecoder.TEMPLATE_ID -> {
+        for (var end : message.decode(new EndsDeliveredDecoder()).containers()) {
+          withId(
+              () -> ResourceManagerLink.read(end.containerId()), containers.undelivered()::remove);
+        }
+      }
       case ResizeContainerDecoder.TEMPLATE_ID ->
           onResize(message.decode(new ResizeContainerDecoder()));
       case ApplicationFinishedDecoder.TEMPLATE_ID -> {
@@ -265,6 +265,12 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
 
   private void onRegistered(NodeRegisteredDecoder answer) {
     if (phase != Phase.REGISTERING) {
+      return;
+    }
+    String objection = containers.fence().follow(answer.clusterTimestamp(), answer.epoch());
+    deposed = objection != null;
+    if (objection != null) {
+      onRefused("this node will not follow it: " + objection);
       return;
     }
     phase = Phase.REGISTERED;
@@ -332,6 +338,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   /** Containers live on: the ResourceManager sees them listed, and orders a resync if it must. */
   @Override
   public void onReset() {
+    deposed = false;
     knownToResourceManager = false;
     if (phase == Phase.REGISTERED || phase == Phase.REGISTERING) {
       phase = Phase.UNREGISTERED;

@@ -119,7 +119,15 @@ public final class NodeManager implements AutoCloseable {
         new ResourceManagerLink(
             uplink, id, policing, config.get(PlacementSettings.NODE_LABEL).orElse(""), clock);
     Containers containers =
-        new Containers(mailbox, link, launcher, spent, janitor, logs, provisions);
+        new Containers(
+            mailbox,
+            link,
+            launcher,
+            spent,
+            janitor,
+            logs,
+            provisions,
+            new EpochFence(folders.state().resolve("epoch")));
     containers.adopt(survivors, folders.applicationsWithFiles());
     agent = new NodeAgent(uplink, link, mailbox, containers, watch, monitor);
     watch.onChange(() -> mailbox.post(() -> {}));

@@ -1,5 +1,6 @@
 package dev.heddle.nodemanager;
 
+import dev.heddle.nodemanager.UndeliveredEnds.End;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
@@ -21,9 +22,9 @@ import dev.heddle.transport.wire.RegisterNodeEncoder;
 import dev.heddle.transport.wire.UnregisterNodeEncoder;
 import java.time.Clock;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Queue;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
@@ -33,27 +34,10 @@ import org.agrona.sbe.MessageEncoderFlyweight;
  * What the node says to the ResourceManager, queued while the link is full. Agent's thread only.
  */
 final class ResourceManagerLink {
-  /** More than the link can hold unacknowledged, and so can lose in a reset. */
-  private static final int RECENT_BYTES = 512 << 10;
-
-  private static final int REPORT_OVERHEAD_BYTES = 48;
-
   /** A start or an end. */
-  private static final class Report {
-    final ContainerStatus status;
-    final byte[] token;
-
-    Report(ContainerStatus status, byte[] token) {
-      this.status = status;
-      this.token = token;
-    }
-
+  private record Report(ContainerStatus status, boolean fenced) {
     boolean isEnd() {
       return status.state() == ContainerState.COMPLETE;
-    }
-
-    int size() {
-      return REPORT_OVERHEAD_BYTES + status.diagnostics().length();
     }
   }
 
@@ -65,8 +49,6 @@ final class ResourceManagerLink {
   private final MutableDirectBuffer scratch = new ExpandableArrayBuffer(1024);
   private final Queue<Report> unsent = new ArrayDeque<>();
   private final Queue<ContainerId> unsentResizes = new ArrayDeque<>();
-  private final Queue<Report> recentEnds = new ArrayDeque<>();
-  private int recentBytes;
   private long clockOffset;
 
   ResourceManagerLink(Outbox outbox, NodeId node, String policing, String label, Clock clock) {
@@ -88,24 +70,27 @@ final class ResourceManagerLink {
   }
 
   void reportStarted(ContainerId id) {
-    unsent.add(
-        new Report(ContainerStatus.builder(id, ContainerState.RUNNING).build(), new byte[0]));
+    unsent.add(new Report(ContainerStatus.builder(id, ContainerState.RUNNING).build(), false));
   }
 
   void reportResized(ContainerId id) {
     unsentResizes.add(id);
   }
 
-  /** Queues an end. The token is empty for a container that this report did not see start. */
-  void reportEnded(ContainerStatus status, byte[] token) {
-    unsent.add(new Report(status, token));
+  void reportEnded(ContainerStatus status) {
+    unsent.add(new Report(status, false));
+  }
+
+  /** The end of a container that was not started, because its epoch is over. */
+  void reportFenced(ContainerStatus status) {
+    unsent.add(new Report(status, true));
   }
 
   /** Sends what the link will take, and returns how many reports that was. */
   int sendReports() {
     int sent = 0;
     for (; !unsent.isEmpty() && outbox.send(encode(unsent.element())); sent++) {
-      rememberIfEnd(unsent.remove());
+      unsent.remove();
     }
     for (; !unsentResizes.isEmpty() && outbox.send(resized(unsentResizes.element())); sent++) {
       unsentResizes.remove();
@@ -117,27 +102,28 @@ final class ResourceManagerLink {
   void forgetReports() {
     unsent.clear();
     unsentResizes.clear();
-    recentEnds.clear();
-    recentBytes = 0;
   }
 
-  /** Registers, listing what runs and every end that may not have arrived. */
-  boolean register(NodeWatch.Status status, Collection<Launch> running) {
+  /** Registers, listing what runs and every end that its master may not have heard of. */
+  boolean register(NodeWatch.Status status, Collection<Launch> running, Collection<End> ends) {
     if (!sendStatus(status) || !outbox.isWritable()) {
       return false;
     }
     Resource capacity = status.capacity();
-    List<Report> listed = new ArrayList<>(recentEnds);
-    unsent.stream().filter(Report::isEnd).forEach(listed::add);
-    listed.removeIf(report -> report.token.length == 0);
+    Map<ContainerId, End> listed = new LinkedHashMap<>();
+    ends.forEach(end -> listed.put(end.status().containerId(), end));
     for (Launch launch : running) {
-      listed.add(
-          new Report(
+      listed.put(
+          launch.id(),
+          new End(
               ContainerStatus.builder(launch.id(), ContainerState.RUNNING).build(),
-              launch.tokenBytes()));
+              launch.tokenBytes(),
+              launch.size()));
     }
-    // The list stands for the starts. The ends stay queued, in case this registration is refused.
-    unsent.removeIf(report -> !report.isEnd());
+    // The list stands for these reports, and the next list will if this one is refused.
+    unsent.removeIf(
+        report ->
+            !report.isEnd() || (!report.fenced && listed.containsKey(report.status.containerId())));
 
     RegisterNodeEncoder message =
         new RegisterNodeEncoder()
@@ -150,15 +136,17 @@ final class ResourceManagerLink {
     resources.next().amount(capacity.vcores()).name(Resource.VCORES);
     capacity.extras().forEach((name, amount) -> resources.next().amount(amount).name(name));
     RegisterNodeEncoder.ContainersEncoder containers = message.containersCount(listed.size());
-    for (Report report : listed) {
-      write(report.status.containerId(), containers.next().containerId());
+    for (End end : listed.values()) {
+      write(end.status().containerId(), containers.next().containerId());
       // Diagnostics give way before the message's size limit does.
       boolean roomy = message.encodedLength() < Outbox.MAX_MESSAGE_BYTES / 4;
       containers
-          .finished(report.isEnd() ? Flag.YES : Flag.NO)
-          .exitStatus(report.status.exitStatus())
-          .putToken(report.token, 0, report.token.length)
-          .diagnostics(roomy ? report.status.diagnostics() : "");
+          .finished(end.status().state() == ContainerState.COMPLETE ? Flag.YES : Flag.NO)
+          .exitStatus(end.status().exitStatus())
+          .memoryMb(end.size().memoryMb())
+          .vcores(end.size().vcores())
+          .putToken(end.token(), 0, end.token().length)
+          .diagnostics(roomy ? end.status().diagnostics() : "");
     }
     return outbox.send(message.host(node.host()).label(label));
   }
@@ -195,10 +183,6 @@ final class ResourceManagerLink {
     return applications.isEmpty() || outbox.send(message);
   }
 
-  boolean hasUnsentReports() {
-    return !unsent.isEmpty();
-  }
-
   /** Sends the remaining reports and then takes leave. Returns false if the link is too full. */
   boolean unregister() {
     sendReports();
@@ -226,6 +210,7 @@ final class ResourceManagerLink {
     }
     ContainerFinishedEncoder finished = new ContainerFinishedEncoder().wrap(scratch, 0);
     write(report.status.containerId(), finished.containerId());
+    finished.fenced(report.fenced ? Flag.YES : Flag.NO);
     return finished.exitStatus(report.status.exitStatus()).diagnostics(report.status.diagnostics());
   }
 
@@ -233,15 +218,5 @@ final class ResourceManagerLink {
     ContainerResizedEncoder resized = new ContainerResizedEncoder().wrap(scratch, 0);
     write(id, resized.containerId());
     return resized;
-  }
-
-  private void rememberIfEnd(Report report) {
-    if (report.isEnd()) {
-      recentEnds.add(report);
-      recentBytes += report.size();
-      while (recentBytes > RECENT_BYTES) {
-        recentBytes -= recentEnds.remove().size();
-      }
-    }
   }
 }

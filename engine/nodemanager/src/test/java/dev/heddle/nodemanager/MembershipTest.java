@@ -13,6 +13,7 @@ import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.Resource;
+import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.runtime.StartException;
 import dev.heddle.transport.Hub;
 import java.io.IOException;
@@ -119,6 +120,45 @@ class MembershipTest extends NodeFixture {
     await().until(() -> !manager.registrations.isEmpty());
     assertThat(manager.registrations.get(0).containers())
         .isEqualTo(Map.of(running, ExitStatus.INVALID, ended, 5));
+  }
+
+  @Test
+  void aNewEpochHearsOfUndeliveredEndsAndVoidsUnstartedGrants() throws InterruptedException {
+    manager.heartbeatMillis = 100;
+    startNode();
+    ContainerId heard = start(shell("exit 1"));
+    ContainerId unheard = start(shell("exit 2"));
+    end(heard);
+    end(unheard);
+    manager.delivered(heard);
+    // Orders are obeyed in turn, so the answer to this one shows that the last has been.
+    ContainerId marker = grant().id();
+    manager.stop(marker, ExitStatus.ABORTED, "");
+    end(marker);
+    Container stale = grant();
+
+    replaceManager(2);
+    assertThat(manager.registrations.get(0).containers()).isEqualTo(Map.of(unheard, 2));
+    caller().start(stale, LaunchContext.of("touch", folder.resolve("ran").toString()));
+    assertThat(end(stale.id()).diagnostics()).isEqualTo(ContainerEnvironment.NEVER_RAN);
+    assertThat(folder.resolve("ran")).doesNotExist();
+
+    node.close();
+    manager.epoch = 1;
+    adopt(NodeManager.start(config(), KEYS, clock));
+    await()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> node.awaitRegistered(Duration.ZERO))
+                    .hasMessageContaining("epoch 1 is older than 2"));
+  }
+
+  private void replaceManager(int epoch) {
+    int port = manager.hub.address().getPort();
+    manager.close();
+    manager = StandInManager.listen(port, KEYS);
+    manager.epoch = epoch;
+    await().until(() -> !manager.registrations.isEmpty());
   }
 
   @Test

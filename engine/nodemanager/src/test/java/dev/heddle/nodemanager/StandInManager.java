@@ -19,6 +19,7 @@ import dev.heddle.transport.wire.ApplicationsHeldDecoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.EndsDeliveredEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
@@ -64,6 +65,7 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
   volatile boolean unregistered;
   volatile int heartbeatMillis = 600_000;
   volatile String refusal;
+  volatile int epoch;
   volatile Consumer<ContainerId> onFinished = id -> {};
 
   private final Queue<Runnable> orders = new ConcurrentLinkedQueue<>();
@@ -118,6 +120,15 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
           ResourceManagerLink.write(id, order.containerId());
           order.resourcesCount(2).next().amount(memoryMb).next().amount(vcores);
           node.send(order);
+        });
+  }
+
+  void delivered(ContainerId id) {
+    order(
+        () -> {
+          EndsDeliveredEncoder message = new EndsDeliveredEncoder().wrap(scratch, 0);
+          ResourceManagerLink.write(id, message.containersCount(1).next().containerId());
+          node.send(message);
         });
   }
 
@@ -193,8 +204,8 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
       NodeRegisteredEncoder answer =
           new NodeRegisteredEncoder()
               .wrap(scratch, 0)
-              .clusterTimestamp(1)
-              .epoch(0)
+              .clusterTimestamp(NodeFixture.ATTEMPT.applicationId().clusterTimestamp())
+              .epoch(epoch)
               .heartbeatIntervalMillis(heartbeatMillis)
               .clockMillis(System.currentTimeMillis());
       answer

@@ -86,6 +86,12 @@ final class Application {
     attempt = new Attempt(this, new AttemptId(id, attempt.id.attempt() + 1), time);
   }
 
+  /** The latest attempt has just failed. */
+  void noteFailure(boolean counted) {
+    countedFailures += counted ? 1 : 0;
+    lastFailure = "Attempt " + attempt.id.attempt() + " failed: " + attempt.report().diagnostics();
+  }
+
   void moveTo(ApplicationState next) {
     boolean stopped = next == ApplicationState.FAILED || next == ApplicationState.KILLED;
     boolean legal =
@@ -106,6 +112,11 @@ final class Application {
 
   /** All but what the readers' model adds: progress, containers and why it waits. */
   ApplicationReport report() {
+    return report(state);
+  }
+
+  /** As it will be in that state. */
+  ApplicationReport report(ApplicationState shown) {
     ApplicationReport.Builder report =
         ApplicationReport.builder(id)
             .user(user)
@@ -116,7 +127,7 @@ final class Application {
             .unmanaged(submission.unmanaged())
             .viewAcl(submission.viewAcl())
             .modifyAcl(submission.modifyAcl())
-            .state(state)
+            .state(shown)
             .diagnostics(lastFailure)
             .currentAttempt(attempt.id)
             .masterHost(attempt.host)
@@ -124,7 +135,7 @@ final class Application {
             .trackingUrl(attempt.trackingUrl)
             .startTime(startTime)
             .launchTime(launchTime);
-    if (outcome != null && state.isFinal()) {
+    if (outcome != null && shown.isFinal()) {
       report
           .finalStatus(outcome.finalStatus())
           .diagnostics(outcome.diagnostics())

@@ -14,6 +14,7 @@ import dev.heddle.protocol.AttemptState;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -100,16 +101,47 @@ final class Applications {
     scheduler.addApplication(
         number, user, queue, submission.priority(), submission.label().strip());
     Application application = new Application(submission, user, queue, masterSize, clock.wall());
-    everSubmitted.set(number);
-    live.put(number, application);
-    liveByUser.merge(application.user, 1, Integer::sum);
+    takeIn(application);
     application.moveTo(ApplicationState.NEW_SAVING);
     ledger.append(
-        new Fact.ApplicationSubmitted(submission, user, queue, clock.wall()),
+        new Fact.ApplicationSubmitted(
+            submission,
+            caller,
+            queue,
+            masterSize == null ? Resource.NONE : cluster.types.resource(masterSize),
+            clock.wall()),
         () -> application.moveTo(ApplicationState.SUBMITTED));
     // Acknowledged together with the first attempt, for which an unmanaged master is waiting.
     saveAttempt(application.attempt());
     return application.saved;
+  }
+
+  /** The scheduler has it already. */
+  void takeIn(Application application) {
+    everSubmitted.set(application.number());
+    live.put(application.number(), application);
+    liveByUser.merge(application.user, 1, Integer::sum);
+  }
+
+  /** An application that ended in an earlier epoch, and must not be submitted again. */
+  void noteEnded(ApplicationId id) {
+    everSubmitted.set(id.id());
+  }
+
+  /** Kills a restored application that the scheduler would not take. */
+  void abandon(Application application, String why) {
+    log.warn("{} is killed: {}", application.id, Printable.line(why));
+    noteEnded(application.id);
+    publish(application);
+    if (!application.attempt().state().isFinal()) {
+      application.attempt().end(AttemptState.KILLED, why, clock.wall());
+      ledger.append(application.attempt().fact(false));
+    }
+    application.outcome =
+        new Outcome(ApplicationState.KILLED, FinalStatus.KILLED, why, "", clock.wall());
+    application.moveTo(ApplicationState.KILLED);
+    ledger.append(new Fact.ApplicationEnded(application.report()));
+    publish(application);
   }
 
   /** Completes with the final state, which is not KILLED if another outcome came first. */
@@ -139,9 +171,13 @@ final class Applications {
     log.info("{} failed: {}", attempt.id, Printable.line(diagnostics));
     scheduler.endAttempt(application.number());
     attempt.end(AttemptState.FAILED, diagnostics, clock.wall());
-    application.countedFailures += counted ? 1 : 0;
-    application.lastFailure = "Attempt " + attempt.id.attempt() + " failed: " + diagnostics;
-    ledger.append(new Fact.AttemptFailed(attempt.id, diagnostics, counted, clock.wall()), () -> {});
+    application.noteFailure(counted);
+    ledger.append(attempt.fact(counted));
+    followFailure(application);
+  }
+
+  /** Starts the next attempt, or fails the application. */
+  void followFailure(Application application) {
     String limit = limitReached(application);
     if (limit != null) {
       String why = application.lastFailure + "\n" + limit;
@@ -198,8 +234,8 @@ final class Applications {
     }
   }
 
-  private void saveAttempt(Attempt attempt) {
-    ledger.append(new Fact.AttemptCreated(attempt.id, clock.wall()), () -> attemptSaved(attempt));
+  void saveAttempt(Attempt attempt) {
+    ledger.append(attempt.fact(false), () -> attemptSaved(attempt));
   }
 
   private void attemptSaved(Attempt attempt) {
@@ -215,7 +251,7 @@ final class Applications {
     application.saved.complete(application.id);
   }
 
-  private void start(Attempt attempt) {
+  void start(Attempt attempt) {
     Application application = attempt.application;
     attempt.moveTo(AttemptState.SUBMITTED);
     try {
@@ -276,7 +312,7 @@ final class Applications {
     Outcome outcome = new Outcome(state, status, diagnostics, url, clock.wall());
     application.outcome = outcome;
     ledger.append(
-        new Fact.ApplicationEnded(application.id, outcome), () -> ended(application, outcome));
+        new Fact.ApplicationEnded(application.report(state)), () -> ended(application, outcome));
   }
 
   private void ended(Application application, Outcome outcome) {

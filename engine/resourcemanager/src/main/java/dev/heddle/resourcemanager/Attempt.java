@@ -28,6 +28,9 @@ final class Attempt {
   /** By the scheduler's clock. */
   long lastHeard;
 
+  /** How many containers of earlier epochs its master has said that it holds. */
+  int claims;
+
   private AttemptState state = AttemptState.NEW;
   private String diagnostics = "";
   private long finishTime;
@@ -85,6 +88,11 @@ final class Attempt {
     if (channel != null) {
       channel.ended();
     }
+  }
+
+  Fact fact(boolean counted) {
+    return new Fact.AttemptChanged(
+        report(), host, rpcPort, trackingUrl, counted, application.launchTime);
   }
 
   AttemptReport report() {

@@ -2,7 +2,6 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
-import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ExitStatus;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ContainerRecords {
   private static final int ROW_BYTES = 128;
-  private static final int SEQUENCE_BITS = 40;
+  private static final int CHANGE_BITS = 40;
   private static final int FEW_SPARES = 64;
 
   /**
@@ -74,6 +73,8 @@ final class ContainerRecords {
     this.application = application;
     this.cluster = cluster;
     this.allocated = new long[cluster.types.count()];
+    // A follower's cursor from an earlier epoch is then behind every change.
+    lastChange = (long) cluster.epoch << CHANGE_BITS;
   }
 
   int liveCount() {
@@ -210,7 +211,7 @@ final class ContainerRecords {
 
   private ContainerReport report(Row row) {
     AttemptId attempt = new AttemptId(application, row.attempt);
-    return ContainerReport.builder(ContainerId.of(attempt, cluster.epoch, row.sequence), row.node)
+    return ContainerReport.builder(cluster.containerId(attempt, row.sequence), row.node)
         .resource(cluster.types.resource(row.amounts))
         .priority(row.priority)
         .state(row.state)
@@ -222,6 +223,6 @@ final class ContainerRecords {
   }
 
   private static long key(FeedEvent event) {
-    return (long) event.attempt() << SEQUENCE_BITS | event.sequence();
+    return (long) event.attempt() << Cluster.SERIAL_BITS | event.sequence();
   }
 }

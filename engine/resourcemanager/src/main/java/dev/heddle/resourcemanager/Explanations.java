@@ -19,11 +19,13 @@ final class Explanations {
   private final Clock clock;
   private final Agenda agenda;
   private final Feed feed;
+  private final Recovery recovery;
   private final Set<Application> flagged = new HashSet<>();
   private long second;
   private long spent;
 
-  Explanations(Context context) {
+  Explanations(Context context, Recovery recovery) {
+    this.recovery = recovery;
     scheduler = context.scheduler();
     clock = context.clock();
     agenda = context.agenda();
@@ -31,7 +33,10 @@ final class Explanations {
   }
 
   Explanation explain(Application application) {
-    Explanation why = scheduler.why(application.number());
+    Explanation why =
+        recovery.mayGrant() || !scheduler.isWaiting(application.number())
+            ? scheduler.why(application.number())
+            : new Explanation(Explanation.Cause.NODES_UNAVAILABLE, recovery.whyNoGrants());
     application.unsatisfiable = why.cause() == Explanation.Cause.UNSATISFIABLE;
     String text = why.cause() == Explanation.Cause.NOTHING ? "" : why.text();
     long until = application.unsatisfiable ? Long.MAX_VALUE : clock.wall() + FRESH_MILLIS;

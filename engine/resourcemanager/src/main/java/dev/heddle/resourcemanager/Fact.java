@@ -1,37 +1,56 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.protocol.ApplicationId;
-import dev.heddle.protocol.AttemptId;
-import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ApplicationReport;
+import dev.heddle.protocol.AttemptReport;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
+import java.util.List;
+import java.util.NavigableMap;
 
 /** An entry of the {@link Ledger}: something that happened, never an input to the scheduler. */
 sealed interface Fact {
-  /** Of this kind of fact's fields. A stored ledger writes it, and refuses a newer one. */
-  default int version() {
-    return 1;
-  }
-
-  record EpochBegan(long clusterTimestamp, int epoch) implements Fact {}
-
-  record ApplicationSubmitted(Submission submission, String user, String queue, long time)
+  /**
+   * Begins an epoch, or reserves more application ids in it.
+   *
+   * @param types from which epoch on each order of resource types held, for reading old tokens
+   */
+  record ClusterChanged(
+      long timestamp, int epoch, int lastId, NavigableMap<Integer, List<String>> types)
       implements Fact {}
 
-  record AttemptCreated(AttemptId id, long time) implements Fact {}
+  /** {@code masterSize} is as the scheduler rounded it. */
+  record ApplicationSubmitted(
+      Submission submission, User user, String queue, Resource masterSize, long time)
+      implements Fact {}
 
-  record MasterAllocated(ContainerId container, NodeId node) implements Fact {}
-
-  /** {@code counted} says whether it counts towards the application's maximum. */
-  record AttemptFailed(AttemptId id, String diagnostics, boolean counted, long time)
+  /**
+   * All that is kept of an attempt.
+   *
+   * @param counted whether it failed in a way that counts towards the application's maximum
+   */
+  record AttemptChanged(
+      AttemptReport report,
+      String host,
+      int rpcPort,
+      String trackingUrl,
+      boolean counted,
+      long launchTime)
       implements Fact {}
 
   record ApplicationMoved(ApplicationId id, String queue) implements Fact {}
 
   record PriorityChanged(ApplicationId id, int priority) implements Fact {}
 
-  record NodeDrained(NodeId id, boolean drained) implements Fact {}
-
   /** Also ends the attempt that was current. */
-  record ApplicationEnded(ApplicationId id, Outcome outcome) implements Fact {}
+  record ApplicationEnded(ApplicationReport report) implements Fact {}
+
+  /** Puts a node on the roster. No one waits for a suspect one after a restart. */
+  record NodeChanged(NodeId id, String rack, String label, Resource capacity, boolean suspect)
+      implements Fact {}
+
+  record NodeLeft(NodeId id) implements Fact {}
+
+  record NodeDrained(NodeId id, boolean drained) implements Fact {}
 }

@@ -6,11 +6,13 @@ import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.AttemptState;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.NodeId;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.wire.AllocateAnswerEncoder;
 import dev.heddle.transport.wire.AllocateDecoder;
+import dev.heddle.transport.wire.ContainersHeldDecoder;
 import dev.heddle.transport.wire.CredentialRenewedEncoder;
 import dev.heddle.transport.wire.FinishMasterDecoder;
 import dev.heddle.transport.wire.Flag;
@@ -40,6 +42,7 @@ final class MasterProtocol {
   private final int heartbeatInterval;
   private final Applications applications;
   private final Masters masters;
+  private final Recovery recovery;
   private final Explanations explanations;
   private final NodeLog nodeLog;
   private final RequestReader requests;
@@ -54,7 +57,9 @@ final class MasterProtocol {
       Applications applications,
       Masters masters,
       Nodes nodes,
-      Explanations explanations) {
+      Explanations explanations,
+      Recovery recovery) {
+    this.recovery = recovery;
     this.explanations = explanations;
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
@@ -76,6 +81,8 @@ final class MasterProtocol {
       case AllocateDecoder.TEMPLATE_ID -> allocate(link, message.decode(allocate));
       case RegisterMasterDecoder.TEMPLATE_ID ->
           register(link, message.decode(new RegisterMasterDecoder()));
+      case ContainersHeldDecoder.TEMPLATE_ID ->
+          held(link, message.decode(new ContainersHeldDecoder()));
       case FinishMasterDecoder.TEMPLATE_ID ->
           finish(link, message.decode(new FinishMasterDecoder()));
       default ->
@@ -136,6 +143,7 @@ final class MasterProtocol {
     Attempt attempt = liveAttempt(link);
     if (attempt == null) {
       refuseAsOver(link);
+      command(link, NO_RESPONSE_ID, MasterCommand.SHUTDOWN);
       return;
     }
     try {
@@ -156,6 +164,23 @@ final class MasterProtocol {
     byte[] queue = attempt.application.queue.getBytes(StandardCharsets.UTF_8);
     int length = (int) Math.min(queue.length, NameEncoder.lengthMaxValue());
     link.send(registered.putQueue(queue, 0, length));
+    // Containers may have ended while it had no ResourceManager.
+    drain(link);
+  }
+
+  private void held(MasterLink link, ContainersHeldDecoder message) {
+    Attempt attempt = link.attempt;
+    if (attempt == null || !attempt.isLive()) {
+      return;
+    }
+    try {
+      for (ContainersHeldDecoder.ContainersDecoder held : message.containers()) {
+        recovery.claim(
+            attempt, WireIds.read(held.containerId()), new NodeId(held.host(), held.httpPort()));
+      }
+    } catch (IllegalArgumentException e) {
+      refuse(link, "the list of containers is malformed: " + e.getMessage());
+    }
   }
 
   private void allocate(MasterLink link, AllocateDecoder message) {

@@ -48,7 +48,7 @@ final class Masters {
 
   void containerGranted(Attempt attempt, Node node, ContainerView granted) {
     Application application = attempt.application;
-    ContainerId id = ContainerId.of(attempt.id, cluster.epoch, granted.sequence());
+    ContainerId id = cluster.containerId(attempt.id, granted.sequence());
     attempt.moveTo(AttemptState.ALLOCATED);
     attempt.container = id;
     attempt.node = node;
@@ -65,7 +65,7 @@ final class Masters {
             Arrays.stream(application.masterSize).boxed().toList(),
             true,
             clock.wallAt(granted.startDeadline()));
-    ledger.append(new Fact.MasterAllocated(id, node.id), () -> launch(attempt, token));
+    ledger.append(attempt.fact(false), () -> launch(attempt, token));
   }
 
   void containerCompleted(ContainerView container) {
@@ -118,7 +118,8 @@ final class Masters {
       // The master was quicker than its node's answer.
       launched(attempt);
     }
-    if (attempt.state() != AttemptState.LAUNCHED) {
+    boolean resumed = attempt.state() == AttemptState.RUNNING && attempt.channel == null;
+    if (attempt.state() != AttemptState.LAUNCHED && !resumed) {
       throw new HeddleException(
           Kind.CONFLICT,
           attempt.id
@@ -135,8 +136,11 @@ final class Masters {
     attempt.host = host;
     attempt.rpcPort = rpcPort;
     attempt.trackingUrl = trackingUrl;
-    attempt.moveTo(AttemptState.RUNNING);
-    attempt.application.moveTo(ApplicationState.RUNNING);
+    if (!resumed) {
+      attempt.moveTo(AttemptState.RUNNING);
+      attempt.application.moveTo(ApplicationState.RUNNING);
+    }
+    ledger.append(attempt.fact(false));
     attempt.application.lastFailure = "";
     applications.publish(attempt.application);
   }

@@ -1,11 +1,15 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.internal.TokenSigner;
 import dev.heddle.transport.wire.NodeCondition;
 import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.agrona.collections.LongArrayList;
 
 /** One incarnation of a node, from its registration until it is lost, replaced or shut down. */
 final class Node {
@@ -24,6 +28,23 @@ final class Node {
 
   /** The unfinished attempts whose masters were placed here. */
   final Set<Attempt> masters = new LinkedHashSet<>();
+
+  /** What it has been told to kill. Their room is not free, and its size unknown, until they go. */
+  final Set<ContainerId> strays = new HashSet<>();
+
+  /**
+   * The ends that it may forget, and has yet to be told of: application and attempt, then serial.
+   */
+  final LongArrayList delivered = new LongArrayList();
+
+  /** It stands in for a node on the roster that has not registered in this epoch. */
+  boolean awaited;
+
+  /** Whether the roster has it, so that a later ResourceManager would keep its containers. */
+  boolean saved;
+
+  /** As the roster has it. */
+  Resource capacity = Resource.NONE;
 
   boolean gone;
   boolean drained;

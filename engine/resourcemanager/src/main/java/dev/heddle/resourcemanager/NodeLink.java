@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.OrderSink;
 import dev.heddle.core.StopReason;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,15 @@ final class NodeLink extends Link implements OrderSink {
   void lost() {
     protocol.resync(this, "the node was silent for so long that its containers were given up");
     dropIfUnused();
+  }
+
+  /** Stops a container that the scheduler does not have. */
+  void stopUnknown(ContainerId id, int exitStatus, String reason) {
+    protocol.stopUnknown(this, id, exitStatus, reason);
+  }
+
+  void sendDelivered() {
+    protocol.sendDelivered(this);
   }
 
   void applicationFinished(int application) {

@@ -1,7 +1,7 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.core.Scheduler;
-import dev.heddle.transport.wire.ContainerIdDecoder;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
 import java.util.ArrayList;
@@ -11,28 +11,39 @@ import java.util.Set;
 
 /** The containers that a node lists as it registers. */
 final class NodeListing {
-  record Id(long clusterTimestamp, int epoch, int application, int attempt, long sequence) {
-    static Id of(ContainerIdDecoder id) {
-      return new Id(
-          id.clusterTimestamp(), id.epoch(), id.application(), id.attempt(), id.sequence());
-    }
-  }
-
-  private record Entry(Id id, boolean ours, boolean finished, int exitStatus, String diagnostics) {}
+  @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
+  record Entry(
+      ContainerId id,
+      boolean finished,
+      int exitStatus,
+      long memoryMb,
+      long vcores,
+      byte[] token,
+      String diagnostics) {}
 
   private final Cluster cluster;
   private final List<Entry> entries = new ArrayList<>();
 
+  /** Throws {@link IllegalArgumentException} at a malformed id. */
   NodeListing(RegisterNodeDecoder.ContainersDecoder containers, Cluster cluster) {
     this.cluster = cluster;
     for (RegisterNodeDecoder.ContainersDecoder container : containers) {
-      Id id = Id.of(container.containerId());
-      boolean ours = cluster.owns(container.containerId());
-      boolean finished = container.finished() == Flag.YES;
-      int exitStatus = container.exitStatus();
-      container.skipToken();
-      entries.add(new Entry(id, ours, finished, exitStatus, Texts.cut(container.diagnostics())));
+      byte[] token = new byte[container.tokenLength()];
+      container.getToken(token, 0, token.length);
+      entries.add(
+          new Entry(
+              WireIds.read(container.containerId()),
+              container.finished() == Flag.YES,
+              container.exitStatus(),
+              container.memoryMb(),
+              container.vcores(),
+              token,
+              Texts.cut(container.diagnostics())));
     }
+  }
+
+  List<Entry> entries() {
+    return entries;
   }
 
   boolean isEmpty() {
@@ -44,18 +55,20 @@ final class NodeListing {
   }
 
   /** Brings the scheduler up to date with the node, and returns what runs there unknown to it. */
-  List<Id> reconcile(Scheduler scheduler, int node) {
-    List<Id> unknown = new ArrayList<>();
-    Set<Id> held = new HashSet<>();
+  List<ContainerId> reconcile(Scheduler scheduler, int node) {
+    List<ContainerId> unknown = new ArrayList<>();
+    Set<ContainerId> held = new HashSet<>();
     for (Entry entry : entries) {
-      Id id = entry.id;
+      ContainerId id = entry.id;
+      int application = id.applicationId().id();
+      int attempt = id.attemptId().attempt();
       if (entry.finished) {
-        if (entry.ours) {
+        if (cluster.owns(id)) {
           scheduler.containerFinished(
-              node, id.application, id.attempt, id.sequence, entry.exitStatus, entry.diagnostics);
+              node, application, attempt, cluster.serial(id), entry.exitStatus, entry.diagnostics);
         }
-      } else if (entry.ours
-          && scheduler.containerStarted(node, id.application, id.attempt, id.sequence)) {
+      } else if (cluster.owns(id)
+          && scheduler.containerStarted(node, application, attempt, cluster.serial(id))) {
         held.add(id);
       } else {
         unknown.add(id);
@@ -63,14 +76,7 @@ final class NodeListing {
     }
     scheduler.rejoinNode(
         node,
-        container ->
-            held.contains(
-                new Id(
-                    cluster.timestamp,
-                    cluster.epoch,
-                    container.application(),
-                    container.attempt(),
-                    container.sequence())),
+        container -> held.contains(cluster.containerId(container)),
         "Container released on a node that restarted without it");
     return unknown;
   }

@@ -6,6 +6,7 @@ import dev.heddle.core.ContainerView;
 import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.StopReason;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.transport.Message;
@@ -18,6 +19,8 @@ import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
+import dev.heddle.transport.wire.EndsDeliveredEncoder;
+import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
 import dev.heddle.transport.wire.NodeRegisteredEncoder;
@@ -33,8 +36,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
+import org.agrona.collections.LongArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,6 +58,8 @@ final class NodeProtocol {
   private final Nodes nodes;
   private final Racks racks;
   private final Applications applications;
+  private final Recovery recovery;
+  private final EndsDeliveredEncoder delivered = new EndsDeliveredEncoder();
   private final HeartbeatDecoder heartbeat = new HeartbeatDecoder();
   private final Map<StopReason, byte[]> stopReasons = new EnumMap<>(StopReason.class);
   private final MutableDirectBuffer buffer = new ExpandableArrayBuffer(1024);
@@ -62,7 +69,9 @@ final class NodeProtocol {
   private final StopContainerEncoder stop = new StopContainerEncoder();
   private final ApplicationFinishedEncoder applicationFinished = new ApplicationFinishedEncoder();
 
-  NodeProtocol(Context context, Nodes nodes, Racks racks, Applications applications) {
+  NodeProtocol(
+      Context context, Nodes nodes, Racks racks, Applications applications, Recovery recovery) {
+    this.recovery = recovery;
     this.applications = applications;
     this.racks = racks;
     this.cluster = context.cluster();
@@ -143,6 +152,33 @@ final class NodeProtocol {
     link.send(order);
   }
 
+  void stopUnknown(NodeLink link, ContainerId id, int exitStatus, String reason) {
+    WireIds.write(id, stop.wrap(buffer, 0).containerId());
+    link.send(stop.exitStatus(exitStatus).reason(reason));
+  }
+
+  /** A node that is not told only lists the ends again, so a full link loses nothing. */
+  void sendDelivered(NodeLink link) {
+    Node node = link.member();
+    if (node == null || node.delivered.isEmpty()) {
+      return;
+    }
+    LongArrayList ends = node.delivered;
+    if (link.hasRoom()) {
+      var containers = delivered.wrap(buffer, 0).containersCount(ends.size() / 2);
+      for (int i = 0; i < ends.size(); i += 2) {
+        long owner = ends.getLong(i);
+        cluster.write(
+            (int) (owner >>> Integer.SIZE),
+            (int) owner,
+            ends.getLong(i + 1),
+            containers.next().containerId());
+      }
+      link.send(delivered);
+    }
+    ends.clear();
+  }
+
   void applicationFinished(NodeLink link, int application) {
     applicationFinished.wrap(buffer, 0).clusterTimestamp(cluster.timestamp);
     link.send(applicationFinished.application(application));
@@ -180,10 +216,11 @@ final class NodeProtocol {
         ignored.add(Printable.quote(name));
       }
     }
-    NodeListing listing = new NodeListing(message.containers(), cluster);
+    NodeListing listing;
     long skew = message.clockMillis() - clock.wall();
     NodeId id;
     try {
+      listing = new NodeListing(message.containers(), cluster);
       id = identify(link.peer.id(), message.host(), message.httpPort());
     } catch (IllegalArgumentException e) {
       refuse(link, String.valueOf(e.getMessage()));
@@ -193,17 +230,11 @@ final class NodeProtocol {
     Node known = nodes.find(id);
     // A start may be on its way, so a grant must stay good: its task would otherwise run twice.
     if (known != null
+        && !known.awaited
         && known.label.equals(label)
         && (!listing.isEmpty() || scheduler.awaitsStarts(known.handle))) {
       link.registrations++;
       rejoin(link, known, listing, skew);
-      return;
-    }
-    long running = listing.running();
-    if (running > 0) {
-      // A new incarnation has been granted nothing, and its room is not free until they are gone.
-      log.warn("Node {} runs {} unknown containers, and is told to kill them", id, running);
-      resync(link, "the ResourceManager does not know the containers that the node runs");
       return;
     }
     int registration = ++link.registrations;
@@ -213,7 +244,7 @@ final class NodeProtocol {
         id.host(),
         rack -> {
           if (link.peer.isOpen() && link.registrations == registration) {
-            join(link, id, rack, label, capacity, ignored, skew);
+            join(link, id, rack, label, capacity, ignored, listing, skew);
           }
         });
   }
@@ -225,7 +256,17 @@ final class NodeProtocol {
       String label,
       long[] capacity,
       List<String> ignored,
+      NodeListing listing,
       long skew) {
+    Node earlier = nodes.find(id);
+    Node awaited = earlier != null && earlier.awaited ? earlier : null;
+    if (awaited == null && listing.running() > 0) {
+      // A new incarnation has been granted nothing, and its room is not free until they are gone.
+      log.warn(
+          "Node {} runs {} unknown containers, and is told to kill them", id, listing.running());
+      resync(link, "the ResourceManager does not know the containers that the node runs");
+      return;
+    }
     try {
       link.node = nodes.register(id, rack, label, capacity, link);
     } catch (RefusedException e) {
@@ -238,7 +279,11 @@ final class NodeProtocol {
       String key = SchedulerSettings.RESOURCE_TYPES.key();
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
     }
-    welcome(link, link.node, skew);
+    Node node = link.node;
+    welcome(link, node, skew);
+    if (awaited != null) {
+      stopStrays(node, recovery.welcomeBack(awaited, node, listing));
+    }
   }
 
   /** The same node on a new link, which keeps the containers that it still has. */
@@ -250,7 +295,9 @@ final class NodeProtocol {
     link.told = false;
     scheduler.heartbeat(node.handle);
     welcome(link, node, skew);
-    listing.reconcile(scheduler, node.handle).forEach(id -> stopUnknown(link, id));
+    node.strays.clear();
+    stopStrays(node, listing.reconcile(scheduler, node.handle));
+    recovery.inquireAgain(node);
     drain(link);
   }
 
@@ -267,6 +314,7 @@ final class NodeProtocol {
     long now = clock.wall();
     long skew = message.clockMillis() - now;
     feed.heartbeat(node.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());
+    sendDelivered(node.link);
     // The node judges tokens by this clock, which it knows only as an offset from its own.
     if (Math.abs((double) skew - node.skewMillis) > CLOCK_DRIFT_MILLIS) {
       node.skewMillis = skew;
@@ -310,39 +358,49 @@ final class NodeProtocol {
     ContainerIdDecoder id = message.containerId();
     if (!cluster.owns(id)
         || !scheduler.containerStarted(
-            node.handle, id.application(), id.attempt(), id.sequence())) {
-      stopUnknown(node.link, NodeListing.Id.of(id));
+            node.handle, id.application(), id.attempt(), cluster.serial(id))) {
+      stopStrays(node, Stream.ofNullable(WireIds.readOrNull(id)).toList());
     }
   }
 
   private void finished(Node node, ContainerFinishedDecoder message) {
     ContainerIdDecoder id = message.containerId();
-    if (cluster.owns(id)) {
-      scheduler.containerFinished(
-          node.handle,
-          id.application(),
-          id.attempt(),
-          id.sequence(),
-          message.exitStatus(),
-          Texts.cut(message.diagnostics()));
+    String diagnostics = Texts.cut(message.diagnostics());
+    if (cluster.owns(id)
+        && scheduler.containerFinished(
+            node.handle,
+            id.application(),
+            id.attempt(),
+            cluster.serial(id),
+            message.exitStatus(),
+            diagnostics)) {
+      return;
+    }
+    ContainerId unknown = WireIds.readOrNull(id);
+    if (unknown != null) {
+      if (node.strays.remove(unknown)) {
+        nodes.review(node);
+      }
+      recovery.endedUnknown(
+          node, unknown, message.fenced() == Flag.YES, message.exitStatus(), diagnostics);
     }
   }
 
   private void resized(Node node, ContainerIdDecoder id) {
     if (cluster.owns(id)) {
-      scheduler.containerResized(node.handle, id.application(), id.attempt(), id.sequence());
+      scheduler.containerResized(node.handle, id.application(), id.attempt(), cluster.serial(id));
     }
   }
 
-  private void stopUnknown(NodeLink link, NodeListing.Id id) {
-    stop.wrap(buffer, 0)
-        .containerId()
-        .clusterTimestamp(id.clusterTimestamp())
-        .epoch(id.epoch())
-        .application(id.application())
-        .attempt(id.attempt())
-        .sequence(id.sequence());
-    stop.exitStatus(ExitStatus.KILLED_BY_RESOURCEMANAGER);
-    link.send(stop.reason("Container stopped because the ResourceManager does not know it"));
+  private void stopStrays(Node node, List<ContainerId> strays) {
+    node.strays.addAll(strays);
+    nodes.review(node);
+    for (ContainerId id : strays) {
+      stopUnknown(
+          node.link,
+          id,
+          ExitStatus.KILLED_BY_RESOURCEMANAGER,
+          "Container stopped because the ResourceManager does not know it");
+    }
   }
 }

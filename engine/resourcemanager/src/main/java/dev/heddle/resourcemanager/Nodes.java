@@ -5,6 +5,7 @@ import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.transport.wire.NodeCondition;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,6 +29,8 @@ final class Nodes {
   final NodeLog changes = new NodeLog(NodeLog.CAPACITY);
 
   private final Scheduler scheduler;
+  private final Ledger ledger;
+  private final ResourceTypes types;
   private final Clock clock;
   private final Feed feed;
   private final Map<NodeId, Node> byId = new HashMap<>();
@@ -36,17 +40,32 @@ final class Nodes {
   /** By id, so that a drain outlasts the node's restart. */
   private final Set<NodeId> drained = new HashSet<>();
 
+  private Consumer<Node> onLeaving = node -> {};
   private int heard;
   private long anyHeardSince;
 
   Nodes(Context context) {
     this.scheduler = context.scheduler();
+    this.ledger = context.ledger();
+    this.types = context.cluster().types;
     this.clock = context.clock();
     this.feed = context.feed();
   }
 
   Node get(int handle) {
     return Objects.requireNonNull(byHandle.get(handle));
+  }
+
+  @Nullable Node find(int handle) {
+    return byHandle.get(handle);
+  }
+
+  /**
+   * It is called in the middle of the scheduler's commands, and not for a node that was awaited and
+   * came.
+   */
+  void onLeaving(Consumer<Node> listener) {
+    onLeaving = listener;
   }
 
   @Nullable Node find(NodeId id) {
@@ -72,12 +91,54 @@ final class Nodes {
 
   /** Replaces any earlier incarnation, whose containers complete as aborted. */
   Node register(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
+    Node node = add(id, rack, label, capacity, link);
+    save(node);
+    return node;
+  }
+
+  /** Counts a node of an earlier epoch as present, and closed, until it registers or expires. */
+  Node await(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
+    Node node = add(id, rack, label, capacity, link);
+    node.awaited = true;
+    return node;
+  }
+
+  /** Opens or closes the node, after a change that its masters need not hear of. */
+  void review(Node node) {
+    if (!node.gone) {
+      scheduler.closeNode(
+          node.handle, node.drained || node.unhealthy || !node.saved || !node.strays.isEmpty());
+    }
+  }
+
+  private void save(Node node) {
+    ledger.append(
+        new Fact.NodeChanged(
+            node.id,
+            new String(node.rack, StandardCharsets.UTF_8),
+            node.label,
+            node.capacity,
+            node.suspect),
+        () -> {
+          if (!node.saved && !node.awaited) {
+            node.saved = true;
+            review(node);
+          }
+        });
+  }
+
+  private Node add(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
     Node node =
         new Node(
             id, rack, scheduler.addNode(id.toString(), id.host(), rack, label, capacity), link);
     node.label = label;
     Node earlier = byId.get(id);
-    if (earlier != null) {
+    node.capacity = types.resource(capacity);
+    review(node);
+    if (earlier != null && earlier.awaited) {
+      scheduler.removeNode(earlier.handle, "");
+      unlist(earlier, NodeState.REBOOTED);
+    } else if (earlier != null) {
       remove(earlier, NodeCondition.REBOOTED, "Container released on a node that restarted");
     }
     byId.put(id, node);
@@ -171,7 +232,7 @@ final class Nodes {
 
   /** Opens or closes the node, after a change of anything that keeps it out of service. */
   private void reviewService(Node node) {
-    scheduler.closeNode(node.handle, node.drained || node.unhealthy);
+    review(node);
     changes.add(node, condition(node));
   }
 
@@ -188,6 +249,7 @@ final class Nodes {
   private void setSuspect(Node node, boolean suspect) {
     node.suspect = suspect;
     countHeard(suspect ? -1 : 1);
+    save(node);
     changes.add(node, condition(node));
     feed.post(model -> model.nodes.setSuspect(node.handle, suspect));
   }
@@ -199,12 +261,18 @@ final class Nodes {
 
   private void forget(Node node, NodeCondition condition) {
     log.info("Node {} has left the cluster: {}", node.id, condition);
+    ledger.append(new Fact.NodeLeft(node.id));
+    unlist(node, NodeState.valueOf(condition.name()));
+    changes.add(node, condition);
+    onLeaving.accept(node);
+  }
+
+  private void unlist(Node node, NodeState state) {
     node.gone = true;
     countHeard(node.suspect ? 0 : -1);
     byId.remove(node.id);
     byHandle.remove(node.handle);
-    changes.add(node, condition);
-    feed.post(model -> model.nodes.remove(node.handle, NodeState.valueOf(condition.name())));
+    feed.post(model -> model.nodes.remove(node.handle, state));
   }
 
   private void countHeard(int change) {

@@ -64,6 +64,14 @@ final class ReadModel {
     }
   }
 
+  /** An application that ended in an earlier epoch. */
+  void restore(ApplicationReport report, List<AttemptReport> attempts) {
+    ApplicationRecord record = new ApplicationRecord(report, cluster);
+    attempts.forEach(attempt -> record.update(report, attempt));
+    applications.put(report.id().id(), record);
+    retire(record);
+  }
+
   void progress(int application, float progress) {
     Objects.requireNonNull(applications.get(application)).progress = progress;
   }

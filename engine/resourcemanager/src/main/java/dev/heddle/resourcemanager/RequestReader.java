@@ -4,8 +4,6 @@ import dev.heddle.config.Printable;
 import dev.heddle.core.RefusedException;
 import dev.heddle.core.Request;
 import dev.heddle.core.Scheduler;
-import dev.heddle.protocol.ApplicationId;
-import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.transport.wire.AllocateDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
@@ -13,6 +11,7 @@ import dev.heddle.transport.wire.Flag;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -99,7 +98,7 @@ final class RequestReader {
   /** A container that has completed already is no mistake: the master may not have heard yet. */
   private void release(Attempt attempt, ContainerIdDecoder id) {
     if (isTask(attempt, id, "release")) {
-      scheduler.release(id.application(), id.attempt(), id.sequence());
+      scheduler.release(id.application(), id.attempt(), cluster.serial(id));
     }
   }
 
@@ -120,7 +119,7 @@ final class RequestReader {
           "it has " + amounts + " amounts, and the cluster " + size.length + " types");
     } else if (isTask(attempt, id, "resize")) {
       try {
-        scheduler.resize(id.application(), id.attempt(), id.sequence(), size);
+        scheduler.resize(id.application(), id.attempt(), cluster.serial(id), size);
       } catch (RefusedException e) {
         refuse("resize", id, e.getMessage());
       }
@@ -134,7 +133,9 @@ final class RequestReader {
       refuse(change, id, "it is not this application's");
       return false;
     }
-    if (own != null && id.attempt() == attempt.id.attempt() && id.sequence() == own.sequence()) {
+    if (own != null
+        && id.attempt() == attempt.id.attempt()
+        && cluster.serial(id) == cluster.serial(own)) {
       refuse(change, id, "the ApplicationMaster itself runs in it");
       return false;
     }
@@ -174,12 +175,6 @@ final class RequestReader {
   }
 
   private static String describe(ContainerIdDecoder id) {
-    try {
-      ApplicationId application = new ApplicationId(id.clusterTimestamp(), id.application());
-      return ContainerId.of(new AttemptId(application, id.attempt()), id.epoch(), id.sequence())
-          .toString();
-    } catch (IllegalArgumentException e) {
-      return "a container with a malformed id";
-    }
+    return Objects.toString(WireIds.readOrNull(id), "a container with a malformed id");
   }
 }

@@ -14,6 +14,8 @@ import dev.heddle.runtime.HttpService;
 import dev.heddle.runtime.Router;
 import dev.heddle.runtime.StartException;
 import dev.heddle.transport.Hub;
+import dev.heddle.transport.store.Term;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,12 +24,15 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running ResourceManager. Its threads are daemons, and a bug in one halts the process. */
 public final class ResourceManager implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ResourceManager.class);
+
+  private static final Duration EPOCH_PATIENCE = Duration.ofSeconds(10);
 
   /** In the order of closing. */
   private final Deque<Runnable> parts;
@@ -56,8 +61,9 @@ public final class ResourceManager implements AutoCloseable {
     httpAddress = http.address();
     doors = join(opening);
 
-    Cluster cluster =
-        new Cluster(System.currentTimeMillis(), 0, keys, ResourceTypes.of(policy.resources()));
+    History history = ledger.history();
+    Cluster cluster = new Cluster(history.cluster, keys, ResourceTypes.of(policy.resources()));
+    beginEpoch(cluster, ledger);
     ScheduledThreadPoolExecutor replies =
         new ScheduledThreadPoolExecutor(1, Halt.threads("rm-replies"));
     replies.setRemoveOnCancelPolicy(true);
@@ -90,6 +96,7 @@ public final class ResourceManager implements AutoCloseable {
             watchdog);
     agent.steering.rules = AccessRules.of(config);
     agent.steering.declare(config.get(PlacementSettings.CLUSTER_LABELS), found);
+    agent.restore(history);
     warnings = List.copyOf(found);
     parts.push(AgentThread.start("rm-scheduler", agent)::close);
 
@@ -126,6 +133,15 @@ public final class ResourceManager implements AutoCloseable {
    */
   public static ResourceManager start(Config config, ClusterKeys keys) {
     return start(config, keys, false, new MemoryLedger());
+  }
+
+  /** Like {@link #start(Config, ClusterKeys)}, but takes over from what the store holds. */
+  public static ResourceManager start(Config config, ClusterKeys keys, Term term) {
+    return start(
+        config,
+        keys,
+        false,
+        new StoredLedger(term, config.get(ClusterSettings.MAX_COMPLETED_APPLICATIONS)));
   }
 
   /** Starts one whose nodes are in this process, and reach it through {@link #hub}. */
@@ -176,6 +192,19 @@ public final class ResourceManager implements AutoCloseable {
   public synchronized void close() {
     while (!parts.isEmpty()) {
       parts.pop().run();
+    }
+  }
+
+  /** Nothing may be said in an epoch that a later ResourceManager could number the same. */
+  private static void beginEpoch(Cluster cluster, Ledger ledger) {
+    cluster.reserveIds(ledger);
+    long deadline = System.nanoTime() + EPOCH_PATIENCE.toNanos();
+    for (ledger.poll(); !cluster.hasBegun(); ledger.poll()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new StartException(
+            "the ledger did not commit a new epoch within " + EPOCH_PATIENCE.toSeconds() + " s");
+      }
+      LockSupport.parkNanos(200_000);
     }
   }
 

@@ -66,6 +66,11 @@ final class ResourceTypes {
                 + " adds others");
       }
     }
+    return known(resource);
+  }
+
+  /** Leaves out the types that the cluster lacks. */
+  long[] known(Resource resource) {
     return names.stream().mapToLong(resource::get).toArray();
   }
 

@@ -14,6 +14,8 @@ import dev.heddle.transport.Hub;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +25,7 @@ final class SchedulerAgent implements AgentThread.Agent {
   private static final long STEPS_PER_CYCLE = 20_000;
 
   private static final int BATCH = 256;
+  private static final long HELD_IDLE_MILLIS = 5;
 
   private static final Logger log = LoggerFactory.getLogger(SchedulerAgent.class);
 
@@ -41,6 +44,10 @@ final class SchedulerAgent implements AgentThread.Agent {
   private final Applications applications;
   private final Masters masters;
   private final Links links;
+  private final NodeProtocol nodeProtocol;
+  private final Cluster cluster;
+  private final Recovery recovery;
+  private final Restorer restorer;
   private final Watchdog watchdog;
   private String policyName;
   private String policyFailure = "";
@@ -58,6 +65,7 @@ final class SchedulerAgent implements AgentThread.Agent {
       Watchdog watchdog) {
     this.watchdog = watchdog;
     policyName = policy.name();
+    this.cluster = cluster;
     this.hub = hub;
     this.ledger = ledger;
     this.commands = commands;
@@ -90,14 +98,23 @@ final class SchedulerAgent implements AgentThread.Agent {
     nodes = new Nodes(context);
     applications = new Applications(context, nodes);
     masters = new Masters(context, applications, nodes, launcher);
+    recovery = new Recovery(context, applications, nodes);
+    restorer = new Restorer(context, applications, nodes);
     steering = new Steering(context, applications, nodes);
-    explanations = new Explanations(context);
+    explanations = new Explanations(context, recovery);
+    nodeProtocol = new NodeProtocol(context, nodes, racks, applications, recovery);
     links =
         new Links(
-            new NodeProtocol(context, nodes, racks, applications),
-            new MasterProtocol(context, applications, masters, nodes, explanations));
-    // Facts commit in order, so nothing is granted in an epoch that has not been committed.
-    ledger.append(new Fact.EpochBegan(cluster.timestamp, cluster.epoch), () -> {});
+            nodeProtocol,
+            new MasterProtocol(context, applications, masters, nodes, explanations, recovery));
+    ledger.onReady(hub::wakeup);
+  }
+
+  /** Before its thread starts, and after the labels are declared. */
+  void restore(History history) {
+    history.drained.forEach(id -> nodes.drain(id, true));
+    recovery.await(history.roster, nodeProtocol::open);
+    restorer.restore(history);
   }
 
   /** To be used only inside a command. */
@@ -129,11 +146,15 @@ final class SchedulerAgent implements AgentThread.Agent {
 
   @Override
   public int doWork() {
+    if (!ledger.isLeading()) {
+      return 0;
+    }
     watchdog.beginWork();
     clock.tick();
     scheduler.advanceTo(clock.now());
     int work = hub.poll(links) + commands.drain(BATCH) + agenda.runDue(BATCH);
-    work += scheduler.schedule(STEPS_PER_CYCLE) ? 0 : 1;
+    work += !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE) ? 0 : 1;
+    cluster.reserveIds(ledger);
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
     watchdog.endWork();
@@ -143,7 +164,12 @@ final class SchedulerAgent implements AgentThread.Agent {
   @Override
   public void idle() {
     long wait = Math.min(scheduler.nextDeadline(), agenda.nextDeadline()) - clock.now();
-    if (wait > 0) {
+    if (!ledger.isLeading()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(HELD_IDLE_MILLIS));
+    } else if (!recovery.mayGrant()) {
+      // The scheduler's deadlines stay overdue while it is not let to work.
+      hub.idle(HELD_IDLE_MILLIS);
+    } else if (wait > 0) {
       hub.idle(wait);
     }
   }
@@ -182,6 +208,27 @@ final class SchedulerAgent implements AgentThread.Agent {
       feed.granted(container, clock.wall());
       if (container.isMaster()) {
         masters.containerGranted(application.attempt(), node, container);
+      }
+    }
+
+    @Override
+    public void containerAdopted(ContainerView container) {
+      feed.granted(container, clock.wall());
+      feed.started(container);
+    }
+
+    @Override
+    public void endDelivered(int handle, int application, int attempt, long serial) {
+      Node node = nodes.find(handle);
+      Application owner = applications.find(application);
+      if (node == null || owner == null) {
+        return;
+      }
+      node.delivered.addLong((long) application << Integer.SIZE | attempt);
+      node.delivered.addLong(serial);
+      // Hadoop's masters count an end twice if they hear it twice, so theirs do not wait.
+      if (!(owner.attempt().channel instanceof MasterLink) || node.delivered.size() >= 2 * BATCH) {
+        node.link.sendDelivered();
       }
     }
 

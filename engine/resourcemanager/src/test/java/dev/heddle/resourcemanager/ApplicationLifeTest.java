@@ -96,13 +96,15 @@ class ApplicationLifeTest extends ClusterTestBase {
         .extracting(ContainerReport::nodeId, ContainerReport::exitStatus)
         .containsExactly(tuple(node.id, 0), tuple(node.id, 3), tuple(node.id, -107));
     assertThat(cluster.ledger.facts)
-        .extracting(fact -> fact.getClass().getSimpleName() + " v" + fact.version())
+        .extracting(fact -> fact.getClass().getSimpleName())
         .containsExactly(
-            "EpochBegan v1",
-            "ApplicationSubmitted v1",
-            "AttemptCreated v1",
-            "MasterAllocated v1",
-            "ApplicationEnded v1");
+            "ClusterChanged",
+            "NodeChanged",
+            "ApplicationSubmitted",
+            "AttemptChanged",
+            "AttemptChanged",
+            "AttemptChanged",
+            "ApplicationEnded");
   }
 
   @Test
@@ -113,7 +115,7 @@ class ApplicationLifeTest extends ClusterTestBase {
     ApplicationId id = submission.build().id();
     cluster.ledger.hold();
     var first = inBackground(() -> cluster.submit(submission));
-    eventually(() -> assertThat(cluster.ledger.facts).hasSize(3));
+    eventually(() -> assertThat(cluster.ledger.facts).hasSize(4));
     var again = inBackground(() -> cluster.submit(submission));
     staysTrue(() -> !first.isDone() && !again.isDone() && node.launches.isEmpty());
     assertRefused(() -> cluster.report(id), Kind.NOT_FOUND, "not found");

@@ -32,7 +32,14 @@ import org.junit.jupiter.api.Test;
 /** What happens when a queue, a log or the history is full. */
 class BoundsTest {
   private final Settings settings = Settings.from(Config.defaults());
-  private final Cluster cluster = new Cluster(1, 0, ClusterKeys.withoutSecret(), settings.types());
+  private final Cluster cluster = new Cluster(null, ClusterKeys.withoutSecret(), settings.types());
+
+  private ApplicationId issue() {
+    Ledger ledger = new MemoryLedger();
+    cluster.reserveIds(ledger);
+    ledger.poll();
+    return cluster.issue();
+  }
 
   @Test
   void aFullCommandQueueRefusesAndKeepsWhatItTook() {
@@ -102,7 +109,7 @@ class BoundsTest {
     feed.post(model -> model.nodes.add(node, new NodeId("node", 1), "/rack", size, 0));
     List<ApplicationId> ids = new ArrayList<>();
     for (int containers : new int[] {60, 500, 40}) {
-      ApplicationId id = cluster.issue();
+      ApplicationId id = issue();
       ids.add(id);
       publish(feed, id, ApplicationState.RUNNING);
       scheduler.addApplication(id.id(), "default", 0);

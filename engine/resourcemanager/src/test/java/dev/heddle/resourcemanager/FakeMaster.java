@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.transport.RelayLink;
 import dev.heddle.transport.SenderId;
@@ -12,6 +13,7 @@ import dev.heddle.transport.SenderKey;
 import dev.heddle.transport.wire.AllocateAnswerDecoder;
 import dev.heddle.transport.wire.AllocateEncoder;
 import dev.heddle.transport.wire.CompletedDecoder;
+import dev.heddle.transport.wire.ContainersHeldEncoder;
 import dev.heddle.transport.wire.FinishMasterEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.GrantedDecoder;
@@ -72,6 +74,16 @@ final class FakeMaster implements AutoCloseable {
     sendRegister();
     inbox.next(new MasterRegisteredDecoder());
     return this;
+  }
+
+  void hold(NodeId node, ContainerId... containers) {
+    ContainersHeldEncoder message = new ContainersHeldEncoder().wrap(FakeNode.buffer(), 0);
+    var each = message.containersCount(containers.length);
+    for (ContainerId container : containers) {
+      Inbox.write(container, each.next().containerId());
+      each.httpPort(node.port()).host(node.host());
+    }
+    send(message);
   }
 
   AllocateAnswerDecoder allocate(Request... requests) {

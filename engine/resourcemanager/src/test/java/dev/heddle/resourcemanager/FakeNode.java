@@ -9,6 +9,7 @@ import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.protocol.internal.Credential;
@@ -28,14 +29,17 @@ import dev.heddle.transport.wire.ContainerFinishedEncoder;
 import dev.heddle.transport.wire.ContainerStartedEncoder;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatEncoder;
+import dev.heddle.transport.wire.NodeRegisteredDecoder;
 import dev.heddle.transport.wire.RegisterNodeEncoder;
 import dev.heddle.transport.wire.StopContainerDecoder;
 import dev.heddle.transport.wire.UnregisterNodeEncoder;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.agrona.ExpandableArrayBuffer;
@@ -44,7 +48,16 @@ import org.agrona.sbe.MessageEncoderFlyweight;
 
 /** A node with a real link, relay and HTTP port, which runs nothing and says what it is told to. */
 final class FakeNode implements AgentThread.Agent, AutoCloseable {
-  record Launch(ContainerToken token, LaunchContext context, AttemptId caller) {
+  /** A container of 1024 MB. It has an exit status once it has ended. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Listed(ContainerId id, byte[] token, Integer exitStatus) {
+    Listed endedWith(int status) {
+      return new Listed(id, token, status);
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent")
+  record Launch(ContainerToken token, byte[] tokenBytes, LaunchContext context, AttemptId caller) {
     ContainerId id() {
       return token.containerId();
     }
@@ -100,13 +113,41 @@ final class FakeNode implements AgentThread.Agent, AutoCloseable {
   }
 
   void registerAs(String host, Map<String, Long> resources, ContainerId... running) {
+    sendRegister(
+        host,
+        resources,
+        Arrays.stream(running).map(id -> new Listed(id, new byte[0], null)).toArray(Listed[]::new));
+  }
+
+  void registerWith(long memory, Listed... listed) {
+    sendRegister(id.host(), Map.of("memory-mb", memory, "vcores", memory / 1024), listed);
+  }
+
+  /** Finds a new ResourceManager, and is taken in. */
+  void returnWith(long memory, Listed... listed) {
+    restart();
+    registerWith(memory, listed);
+    inbox.next(new NodeRegisteredDecoder());
+  }
+
+  FakeMaster connectMaster(Listed own) {
+    return cluster.connectMaster(
+        relay, cluster.keys.attemptCredential(ClusterKeys.FIRST_KEY_ID, own.id().attemptId()));
+  }
+
+  private void sendRegister(String host, Map<String, Long> resources, Listed... running) {
     RegisterNodeEncoder message = new RegisterNodeEncoder().wrap(buffer(), 0).httpPort(id.port());
     var amounts = message.resourcesCount(resources.size());
     resources.forEach((name, amount) -> amounts.next().amount(amount).name(name));
     var containers = message.containersCount(running.length);
-    for (ContainerId container : running) {
-      Inbox.write(container, containers.next().containerId());
-      containers.finished(Flag.NO).putToken(new byte[0], 0, 0).diagnostics("");
+    for (Listed container : running) {
+      Inbox.write(container.id(), containers.next().containerId());
+      containers
+          .finished(container.exitStatus() == null ? Flag.NO : Flag.YES)
+          .memoryMb(1024)
+          .vcores(1);
+      containers.exitStatus(Objects.requireNonNullElse(container.exitStatus(), 0));
+      containers.putToken(container.token(), 0, container.token().length).diagnostics("");
     }
     send(message.host(host).label(""));
     beating = true;
@@ -165,7 +206,11 @@ final class FakeNode implements AgentThread.Agent, AutoCloseable {
     JsonObject item = call.body(json -> json.objects("containers").get(0));
     ContainerToken token = ContainerToken.verify(item.bytes("token"), cluster.keys);
     launches.add(
-        new Launch(token, SubmissionJson.readLaunch(item.object("launch")), call.attempt()));
+        new Launch(
+            token,
+            item.bytes("token"),
+            SubmissionJson.readLaunch(item.object("launch")),
+            call.attempt()));
     JsonObject status =
         JsonObject.of("id", token.containerId()).put("state", ContainerState.RUNNING);
     return Reply.json(JsonObject.of("containers", List.of(status)));

@@ -8,9 +8,23 @@ import java.util.function.Supplier;
 /** A ledger whose commits a test can hold back, and whose thread it can pause. */
 final class HeldLedger implements Ledger {
   final List<Fact> facts = new CopyOnWriteArrayList<>();
-  private final Ledger ledger = new MemoryLedger();
+  private final Ledger ledger;
   private volatile boolean holding;
   private volatile Runnable onNextPoll;
+
+  HeldLedger(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  @Override
+  public History history() {
+    return ledger.history();
+  }
+
+  @Override
+  public boolean isLeading() {
+    return ledger.isLeading();
+  }
 
   void hold() {
     holding = true;

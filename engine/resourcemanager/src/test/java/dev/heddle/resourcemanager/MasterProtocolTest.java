@@ -129,6 +129,8 @@ class MasterProtocolTest extends ClusterTestBase {
     FakeMaster stranger = cluster.connectMaster(cluster.rm.relayAddress().resolve(), unknown);
     stranger.sendRegister();
     assertThat(stranger.nextRefusal()).contains(unknown.attempt().toString(), "unknown");
+    assertThat(stranger.inbox.next(new AllocateAnswerDecoder()).command())
+        .isEqualTo(MasterCommand.SHUTDOWN);
     assertThat(stranger.allocate().command()).isEqualTo(MasterCommand.SHUTDOWN);
     master.finish(MasterOutcome.SUCCEEDED);
   }

@@ -34,8 +34,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -45,9 +47,11 @@ final class TestCluster implements AutoCloseable {
   static final String APPS = "/ws/v1/cluster/apps";
 
   final ClusterKeys keys = ClusterKeys.of("a secret for tests".getBytes(StandardCharsets.UTF_8));
-  final HeldLedger ledger = new HeldLedger();
-  final ResourceManager rm;
-  final HttpCaller http;
+  final SortedMap<String, byte[]> store = new ConcurrentSkipListMap<>();
+  MemoryTerm term;
+  HeldLedger ledger;
+  ResourceManager rm;
+  HttpCaller http;
   final boolean inProcess;
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -58,8 +62,23 @@ final class TestCluster implements AutoCloseable {
 
   TestCluster(boolean inProcess, String... settings) {
     this.inProcess = inProcess;
-    rm = ResourceManager.start(config(settings), keys, inProcess, ledger);
-    closers.push(rm::close);
+    startOnStore(settings);
+    closers.push(() -> rm.close());
+  }
+
+  /** Replaces the ResourceManager with one on other ports, which has only what was stored. */
+  void restart(String... settings) {
+    rm.close();
+    startOnStore(settings);
+  }
+
+  private void startOnStore(String... settings) {
+    Config config = config(settings);
+    term = new MemoryTerm(store);
+    ledger =
+        new HeldLedger(
+            new StoredLedger(term, config.get(ClusterSettings.MAX_COMPLETED_APPLICATIONS)));
+    rm = ResourceManager.start(config, keys, inProcess, ledger);
     http = caller(keys.clusterCredential(ClusterKeys.FIRST_KEY_ID));
   }
 

@@ -38,7 +38,7 @@ public final class ContainerEnvironment {
 
   /** The diagnostics of a container that a restart aborted, which is safe to run elsewhere. */
   public static final String NEVER_RAN =
-      "The NodeManager restarted before it had launched the container.";
+      "A daemon restarted before the container had been launched.";
 
   private ContainerEnvironment() {}
 }
