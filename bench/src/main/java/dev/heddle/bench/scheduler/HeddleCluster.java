@@ -40,7 +40,7 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
   private final boolean signed;
   private final ClusterKeys keys =
       ClusterKeys.of("a secret for the benchmark".getBytes(StandardCharsets.UTF_8));
-  private final TokenSigner signer = new TokenSigner(keys, ClusterKeys.FIRST_KEY_ID);
+  private final TokenSigner signer = new TokenSigner(keys);
   private final TokenSigner.Owner[] owners;
   private final byte[][] nodeIds;
   private final byte[] token = new byte[TokenSigner.MAX_LENGTH];

@@ -56,6 +56,15 @@ final class RunCommand extends Subcommand.WithJson {
   @Option(names = "--name", paramLabel = "NAME", description = "Default: the program's name.")
   @Nullable String name;
 
+  @Option(
+      names = "--view-acl",
+      paramLabel = "LIST",
+      description = "Who else may see it and its logs: users, a space, then groups.")
+  String viewAcl = "";
+
+  @Option(names = "--modify-acl", paramLabel = "LIST", description = "Who else may also kill it.")
+  String modifyAcl = "";
+
   @Option(names = "--detach", description = "Print the application's id, and return at once.")
   boolean detach;
 
@@ -93,7 +102,9 @@ final class RunCommand extends Subcommand.WithJson {
             .applicationType("heddle-run")
             .queue(queue)
             .priority(priority)
-            .label(label);
+            .label(label)
+            .viewAcl(viewAcl)
+            .modifyAcl(modifyAcl);
     if (job.gang()) {
       room.requireRoomForGang(job.tasks());
     }
