@@ -35,8 +35,6 @@ public final class HadoopSettings {
           "${yarn.resourcemanager.hostname}:8033",
           "Where `yarn rmadmin` reaches the ResourceManager.");
 
-  public static final Setting<String> ADMINISTRATORS = SecuritySettings.ADMINISTRATORS;
-
   public static final Setting<Optional<Path>> INCLUDED_HOSTS =
       GROUP.declare(
           "yarn.resourcemanager.nodes.include-path",

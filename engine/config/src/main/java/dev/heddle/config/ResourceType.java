@@ -29,6 +29,15 @@ public record ResourceType(
     return all(config, resource -> OptionalLong.empty());
   }
 
+  /** The unit in which that resource is counted, such as {@code Mi}; empty for none. */
+  public static String units(Config config, String name) {
+    return switch (name) {
+      case MEMORY -> "Mi";
+      case VCORES -> "";
+      default -> config.get(SchedulerSettings.TYPE_UNITS.of(name));
+    };
+  }
+
   static List<ResourceType> all(Config config, IntFunction<OptionalLong> defaultIncrement) {
     List<ResourceType> types = new ArrayList<>();
     types.add(

@@ -1,5 +1,6 @@
 package dev.heddle.core;
 
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt's life in the scheduler: its master's container, its silence and its end. */
@@ -63,17 +64,40 @@ final class Attempts {
   }
 
   void end(Application application, StopReason reason, boolean spareMaster) {
-    application.attemptRunning = false;
-    Timers.cancel(application.masterTimer);
     ContainerTable table = state.containerTable;
     state.containers.forEach(application, row -> table.telling(row, ContainerTable.SILENT));
-    state.masters.discard(application);
+    state.masters.discard(application, false);
+    close(application, reason, container -> spareMaster && table.isMaster(container));
+  }
+
+  /** Ends the attempt, and leaves its running containers, and the news of them, to the next. */
+  void handOver(Application application) {
+    ContainerTable table = state.containerTable;
+    IntPredicate kept =
+        container ->
+            table.telling(container) == ContainerTable.GRANT_SENT
+                && table.state(container) != ContainerTable.GRANTED
+                && !table.isStopping(container);
+    state.containers.forEach(
+        application,
+        container -> {
+          if (!kept.test(container)) {
+            table.telling(container, ContainerTable.SILENT);
+          }
+        });
+    state.masters.discard(application, true);
+    close(application, StopReason.ATTEMPT_ENDED, kept);
+  }
+
+  private void close(Application application, StopReason reason, IntPredicate spared) {
+    application.attemptRunning = false;
+    Timers.cancel(application.masterTimer);
     application.forEachAsk(state.asks::cancel);
     state.exclusions.attemptEnded(application);
     state.containers.forEach(
         application,
         container -> {
-          if (!(spareMaster && table.isMaster(container))) {
+          if (!spared.test(container)) {
             state.containers.stop(application, container, reason);
           }
         });

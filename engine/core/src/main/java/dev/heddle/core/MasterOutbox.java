@@ -2,6 +2,7 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
+import org.agrona.collections.IntArrayList;
 import org.agrona.collections.IntArrayQueue;
 
 /**
@@ -124,19 +125,29 @@ final class MasterOutbox {
     }
   }
 
-  /** Drops every notice. The attempt's containers must be silenced as well. */
-  void discard(Application application) {
+  /**
+   * Drops every notice, but for unsent completions if the next attempt is to hear them. The
+   * containers that it is not to hear of must be silenced as well.
+   */
+  void discard(Application application, boolean keepCompletions) {
     Notices notices = application.notices;
+    IntArrayList completions = new IntArrayList();
     for (long position = notices.sent; position < notices.end; position++) {
       if (notices.ask(position) == Notices.COMPLETION) {
         int container = notices.container(position);
-        notices.keepEnd(position, containers.node(container), containers.key(container));
-        containers.destroy(container);
+        if (keepCompletions) {
+          completions.addInt(container);
+          notices.withdraw(position, container);
+        } else {
+          notices.keepEnd(position, containers.node(container), containers.key(container));
+          containers.destroy(container);
+        }
       }
     }
     notices.sent = notices.end;
     acknowledge(application, notices.end);
     notices.reset();
+    completions.forEachInt(container -> tell(application, container, Notices.COMPLETION));
   }
 
   /** The rows have left the cache by now. In a short loop their misses overlap. */

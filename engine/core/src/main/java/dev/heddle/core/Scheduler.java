@@ -6,6 +6,7 @@ import dev.heddle.spi.policy.Policy;
 import dev.heddle.spi.policy.QueueView;
 import dev.heddle.spi.policy.Submission;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -285,6 +286,14 @@ public final class Scheduler {
     state.attempts.end(applications.live(application), StopReason.ATTEMPT_ENDED, false);
   }
 
+  /**
+   * As {@link #endAttempt}, but the containers that its master had started run on. The next attempt
+   * hears of their ends, and of those that this one had yet to be told.
+   */
+  public void handOverAttempt(int application) {
+    state.attempts.handOver(applications.live(application));
+  }
+
   /** Ends the attempt of a master that has unregistered, but lets its own container exit. */
   public void finishAttempt(int application) {
     state.attempts.end(applications.live(application), StopReason.APPLICATION_ENDED, true);
@@ -403,6 +412,31 @@ public final class Scheduler {
   /** How much more of a resource the application could get now, by its limits and the nodes. */
   public long headroom(int application, int type) {
     return Headroom.of(state, applications.live(application).home, type);
+  }
+
+  /** The containers that its master knows of, or inherits, and that are not being stopped. */
+  public void forEachHeld(int application, Consumer<ContainerView> visitor) {
+    Application found = applications.live(application);
+    state.containers.forEach(
+        found,
+        container -> {
+          if (state.containerTable.telling(container) == ContainerTable.GRANT_SENT
+              && !state.containerTable.isStopping(container)) {
+            visitor.accept(state.view.of(container));
+          }
+        });
+  }
+
+  /** The most of a resource that one of the application's containers may have. */
+  public long largestContainer(int application, int type) {
+    long[] largest = applications.live(application).queue.largest;
+    return Math.min(
+        state.resources[type].maximum(), largest == null ? Long.MAX_VALUE : largest[type]);
+  }
+
+  /** Whether the policy's shares and limits go by this resource. */
+  public boolean counts(int type) {
+    return state.advice.counts(type);
   }
 
   /** Whether the application is unadmitted, or has asked for more than it has been granted. */

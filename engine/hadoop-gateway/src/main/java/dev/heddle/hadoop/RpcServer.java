@@ -8,6 +8,7 @@ import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.runtime.BindRule;
 import dev.heddle.runtime.StartException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
@@ -23,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One of YARN's protocols, served on one port by Hadoop's own RPC layer. */
 public final class RpcServer implements AutoCloseable {
-  private static final int MAX_REQUEST_BYTES = 16 << 20;
-
   private final Server server;
+  private final FrameGate gate;
 
-  private RpcServer(Server server) {
+  private RpcServer(Server server, InetSocketAddress address) throws IOException {
     this.server = server;
+    try {
+      gate = new FrameGate(address, server.getListenerAddress());
+    } catch (IOException e) {
+      server.stop();
+      throw e;
+    }
   }
 
   /** Serves at the address that a setting gives. */
@@ -67,13 +73,14 @@ public final class RpcServer implements AutoCloseable {
     conf.set(
         CommonConfigurationKeys.HADOOP_SECURITY_AUTHENTICATION,
         tokens == null ? "simple" : "token");
-    conf.setInt(CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH, MAX_REQUEST_BYTES);
+    conf.setInt(CommonConfigurationKeys.IPC_MAXIMUM_DATA_LENGTH, FrameGate.MAX_REQUEST_BYTES);
+    InetSocketAddress inner = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     try {
       Server server =
-          YarnRPC.create(conf).getServer(protocol, service, address, conf, tokens, handlers);
+          YarnRPC.create(conf).getServer(protocol, service, inner, conf, tokens, handlers);
       server.addSuppressedLoggingExceptions(YarnException.class);
       server.start();
-      return new RpcServer(server);
+      return new RpcServer(server, address);
     } catch (YarnRuntimeException e) {
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
     }
@@ -98,11 +105,12 @@ public final class RpcServer implements AutoCloseable {
   }
 
   public int port() {
-    return server.getListenerAddress().getPort();
+    return gate.port();
   }
 
   @Override
   public void close() {
+    gate.close();
     server.stop();
   }
 }

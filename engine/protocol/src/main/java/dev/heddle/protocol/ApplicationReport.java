@@ -1,6 +1,9 @@
 package dev.heddle.protocol;
 
+import java.util.Collections;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +32,18 @@ public final class ApplicationReport {
   private final long finishTime;
   private final Resource allocated;
   private final int runningContainers;
+  private final Set<String> tags;
+  private final String label;
+  private final long deadline;
+  private final long memorySeconds;
+  private final long vcoreSeconds;
 
   private ApplicationReport(Builder builder) {
+    tags = builder.tags;
+    label = builder.label;
+    deadline = builder.deadline;
+    memorySeconds = builder.memorySeconds;
+    vcoreSeconds = builder.vcoreSeconds;
     id = builder.id;
     user = builder.user;
     name = builder.name;
@@ -81,7 +94,12 @@ public final class ApplicationReport {
         .launchTime(launchTime)
         .finishTime(finishTime)
         .allocated(allocated)
-        .runningContainers(runningContainers);
+        .runningContainers(runningContainers)
+        .tags(tags)
+        .label(label)
+        .deadline(deadline)
+        .memorySeconds(memorySeconds)
+        .vcoreSeconds(vcoreSeconds);
   }
 
   public ApplicationId id() {
@@ -182,6 +200,31 @@ public final class ApplicationReport {
     return runningContainers;
   }
 
+  /** Those of its {@link Submission}. */
+  public Set<String> tags() {
+    return tags;
+  }
+
+  /** The node label that it was submitted with, or empty. */
+  public String label() {
+    return label;
+  }
+
+  /** When it is killed unless it has ended; 0 for never. */
+  public long deadline() {
+    return deadline;
+  }
+
+  /** Its containers' megabytes, times the seconds for which it has held them. */
+  public long memorySeconds() {
+    return memorySeconds;
+  }
+
+  /** The same for their vcores. */
+  public long vcoreSeconds() {
+    return vcoreSeconds;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof ApplicationReport that
@@ -206,7 +249,12 @@ public final class ApplicationReport {
         && launchTime == that.launchTime
         && finishTime == that.finishTime
         && allocated.equals(that.allocated)
-        && runningContainers == that.runningContainers;
+        && runningContainers == that.runningContainers
+        && tags.equals(that.tags)
+        && label.equals(that.label)
+        && deadline == that.deadline
+        && memorySeconds == that.memorySeconds
+        && vcoreSeconds == that.vcoreSeconds;
   }
 
   @Override
@@ -255,6 +303,11 @@ public final class ApplicationReport {
     private long finishTime;
     private Resource allocated = Resource.NONE;
     private int runningContainers;
+    private Set<String> tags = Set.of();
+    private String label = "";
+    private long deadline;
+    private long memorySeconds;
+    private long vcoreSeconds;
 
     private Builder(ApplicationId id) {
       this.id = Objects.requireNonNull(id, "id");
@@ -362,6 +415,31 @@ public final class ApplicationReport {
 
     public Builder runningContainers(int runningContainers) {
       this.runningContainers = runningContainers;
+      return this;
+    }
+
+    public Builder tags(Set<String> tags) {
+      this.tags = Collections.unmodifiableSet(new TreeSet<>(tags));
+      return this;
+    }
+
+    public Builder label(String label) {
+      this.label = Objects.requireNonNull(label, "label");
+      return this;
+    }
+
+    public Builder deadline(long deadline) {
+      this.deadline = deadline;
+      return this;
+    }
+
+    public Builder memorySeconds(long memorySeconds) {
+      this.memorySeconds = memorySeconds;
+      return this;
+    }
+
+    public Builder vcoreSeconds(long vcoreSeconds) {
+      this.vcoreSeconds = vcoreSeconds;
       return this;
     }
 

@@ -1,6 +1,9 @@
 package dev.heddle.protocol;
 
+import java.util.Collections;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What the ResourceManager needs to run an application. */
@@ -17,8 +20,16 @@ public final class Submission {
   private final boolean unmanaged;
   private final String viewAcl;
   private final String modifyAcl;
+  private final Set<String> tags;
+  private final boolean keepContainers;
+  private final long failureValidityMillis;
+  private final long lifetimeSeconds;
 
   private Submission(Builder builder) {
+    tags = builder.tags;
+    keepContainers = builder.keepContainers;
+    failureValidityMillis = builder.failureValidityMillis;
+    lifetimeSeconds = builder.lifetimeSeconds;
     id = builder.id;
     name = builder.name;
     applicationType = builder.applicationType;
@@ -49,7 +60,11 @@ public final class Submission {
         .maxAttempts(maxAttempts)
         .unmanaged(unmanaged)
         .viewAcl(viewAcl)
-        .modifyAcl(modifyAcl);
+        .modifyAcl(modifyAcl)
+        .tags(tags)
+        .keepContainers(keepContainers)
+        .failureValidityMillis(failureValidityMillis)
+        .lifetimeSeconds(lifetimeSeconds);
   }
 
   public ApplicationId id() {
@@ -110,6 +125,26 @@ public final class Submission {
     return modifyAcl;
   }
 
+  /** Words by which listings can find it. */
+  public Set<String> tags() {
+    return tags;
+  }
+
+  /** Whether running containers pass to the next attempt. Only Hadoop's masters can take them. */
+  public boolean keepContainers() {
+    return keepContainers;
+  }
+
+  /** How long a failed attempt counts towards {@link #maxAttempts}; 0 for ever. */
+  public long failureValidityMillis() {
+    return failureValidityMillis;
+  }
+
+  /** How long after its submission it is killed; 0 for never. */
+  public long lifetimeSeconds() {
+    return lifetimeSeconds;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Submission that
@@ -124,7 +159,11 @@ public final class Submission {
         && maxAttempts == that.maxAttempts
         && unmanaged == that.unmanaged
         && viewAcl.equals(that.viewAcl)
-        && modifyAcl.equals(that.modifyAcl);
+        && modifyAcl.equals(that.modifyAcl)
+        && tags.equals(that.tags)
+        && keepContainers == that.keepContainers
+        && failureValidityMillis == that.failureValidityMillis
+        && lifetimeSeconds == that.lifetimeSeconds;
   }
 
   @Override
@@ -151,6 +190,10 @@ public final class Submission {
     private boolean unmanaged;
     private String viewAcl = "";
     private String modifyAcl = "";
+    private Set<String> tags = Set.of();
+    private boolean keepContainers;
+    private long failureValidityMillis;
+    private long lifetimeSeconds;
 
     private Builder(ApplicationId id) {
       this.id = Objects.requireNonNull(id, "id");
@@ -211,6 +254,26 @@ public final class Submission {
       return this;
     }
 
+    public Builder tags(Set<String> tags) {
+      this.tags = Collections.unmodifiableSet(new TreeSet<>(tags));
+      return this;
+    }
+
+    public Builder keepContainers(boolean keepContainers) {
+      this.keepContainers = keepContainers;
+      return this;
+    }
+
+    public Builder failureValidityMillis(long failureValidityMillis) {
+      this.failureValidityMillis = failureValidityMillis;
+      return this;
+    }
+
+    public Builder lifetimeSeconds(long lifetimeSeconds) {
+      this.lifetimeSeconds = lifetimeSeconds;
+      return this;
+    }
+
     public Submission build() {
       Checks.atMost("the application's name", name, 1024);
       Checks.atMost("the application's type", applicationType, 1024);
@@ -219,6 +282,13 @@ public final class Submission {
       Checks.atMost("the list of who may view it", viewAcl, 8192);
       Checks.atMost("the list of who may modify it", modifyAcl, 8192);
       Checks.notNegative("the maximum number of attempts", maxAttempts);
+      Checks.notNegative("the time for which a failure counts", failureValidityMillis);
+      Checks.notNegative("the lifetime", lifetimeSeconds);
+      Checks.that(tags.size() <= 100, "an application may have at most 100 tags");
+      for (String tag : tags) {
+        Checks.atMost("a tag", tag, 1024);
+        Checks.that(!tag.isEmpty() && !tag.contains(","), "a tag may not be empty or hold a comma");
+      }
       Checks.that(
           unmanaged || masterLaunch != null,
           "an application needs a launch context for its ApplicationMaster, unless that is unmanaged");

@@ -6,6 +6,8 @@ import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.AttemptState;
 import dev.heddle.protocol.Submission;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.agrona.collections.ObjectHashSet;
@@ -34,7 +36,11 @@ final class Application {
   /** Whether its report says that it has asked for what no node could hold. */
   boolean unsatisfiable;
 
-  int countedFailures;
+  /** When each attempt failed that counts towards the maximum, oldest first. */
+  final Deque<Long> countedFailures = new ArrayDeque<>();
+
+  /** When it is killed, in epoch milliseconds; 0 for never. */
+  long deadline;
 
   /** Since a master was last launched. */
   int failedLaunches;
@@ -63,6 +69,8 @@ final class Application {
     this.priority = submission.priority();
     this.masterSize = masterSize;
     this.startTime = startTime;
+    long lifetime = Math.min(submission.lifetimeSeconds(), Integer.MAX_VALUE);
+    this.deadline = lifetime == 0 ? 0 : startTime + 1000 * lifetime;
     this.attempt = new Attempt(this, new AttemptId(id, 1), startTime);
   }
 
@@ -88,7 +96,12 @@ final class Application {
 
   /** The latest attempt has just failed. */
   void noteFailure(boolean counted) {
-    countedFailures += counted ? 1 : 0;
+    long time = attempt.report().finishTime();
+    long validity = submission.failureValidityMillis();
+    countedFailures.removeIf(earlier -> validity > 0 && time - earlier > validity);
+    if (counted) {
+      countedFailures.add(time);
+    }
     lastFailure = "Attempt " + attempt.id.attempt() + " failed: " + attempt.report().diagnostics();
   }
 
@@ -133,6 +146,9 @@ final class Application {
             .masterHost(attempt.host)
             .masterRpcPort(attempt.rpcPort)
             .trackingUrl(attempt.trackingUrl)
+            .tags(submission.tags())
+            .label(submission.label())
+            .deadline(deadline)
             .startTime(startTime)
             .launchTime(launchTime);
     if (outcome != null && shown.isFinal()) {

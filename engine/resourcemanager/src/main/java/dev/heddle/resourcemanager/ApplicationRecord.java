@@ -24,6 +24,11 @@ final class ApplicationRecord {
   private String reason = "";
   private long reasonUntil;
 
+  // What its containers have held, times the milliseconds for which they did, up to a time.
+  private double memoryMillis;
+  private double vcoreMillis;
+  private long accruedUntil;
+
   ApplicationRecord(ApplicationReport base, Cluster cluster) {
     this.base = base;
 
@@ -66,6 +71,14 @@ final class ApplicationRecord {
     reasonUntil = until;
   }
 
+  /** Call this before what its containers hold changes. */
+  void accrue(long time) {
+    long millis = Math.max(0, time - accruedUntil);
+    memoryMillis += (double) millis * containers.allocated[0];
+    vcoreMillis += (double) millis * containers.allocated[1];
+    accruedUntil += millis;
+  }
+
   void wakeWatchers() {
     if (!watches.isEmpty()) {
       watches.removeIf(watch -> watch.isDue.test(this) && watch.signal.complete(true));
@@ -73,12 +86,15 @@ final class ApplicationRecord {
   }
 
   ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
+    accrue(System.currentTimeMillis());
     String wait = whyItWaits(nodes);
     boolean both = !wait.isEmpty() && !base.diagnostics().isEmpty();
     return base.toBuilder()
         .progress(state().isFinal() ? 1 : progress)
         .allocated(types.resource(containers.allocated))
         .runningContainers(containers.liveCount())
+        .memorySeconds((long) (memoryMillis / 1000))
+        .vcoreSeconds((long) (vcoreMillis / 1000))
         .diagnostics(wait + (both ? "\n" : "") + base.diagnostics())
         .build();
   }

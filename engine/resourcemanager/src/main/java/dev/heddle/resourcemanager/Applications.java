@@ -111,6 +111,7 @@ final class Applications {
             masterSize == null ? Resource.NONE : cluster.types.resource(masterSize),
             clock.wall()),
         () -> application.moveTo(ApplicationState.SUBMITTED));
+    setDeadline(application, application.deadline);
     // Acknowledged together with the first attempt, for which an unmanaged master is waiting.
     saveAttempt(application.attempt());
     return application.saved;
@@ -157,6 +158,15 @@ final class Applications {
     return application.ended;
   }
 
+  /** Has the application killed at that time, in epoch milliseconds; 0 for never. */
+  void setDeadline(Application application, long deadline) {
+    application.deadline = deadline;
+    int number = application.number();
+    if (deadline > 0) {
+      agenda.after(Math.max(0, deadline - clock.wall()), () -> killIfDue(number, deadline));
+    }
+  }
+
   /** Takes the outcome from a live, registered master. */
   void finish(Attempt attempt, FinalStatus status, String diagnostics, String trackingUrl) {
     end(attempt.application, ApplicationState.FINISHED, status, diagnostics, trackingUrl);
@@ -169,7 +179,11 @@ final class Applications {
     }
     Application application = attempt.application;
     log.info("{} failed: {}", attempt.id, Printable.line(diagnostics));
-    scheduler.endAttempt(application.number());
+    if (application.submission.keepContainers()) {
+      scheduler.handOverAttempt(application.number());
+    } else {
+      scheduler.endAttempt(application.number());
+    }
     attempt.end(AttemptState.FAILED, diagnostics, clock.wall());
     application.noteFailure(counted);
     ledger.append(attempt.fact(counted));
@@ -227,6 +241,13 @@ final class Applications {
     return size;
   }
 
+  private void killIfDue(int number, long deadline) {
+    Application application = live.get(number);
+    if (application != null && application.deadline == deadline) {
+      var unused = kill(application, "The application is killed because its lifetime has run out.");
+    }
+  }
+
   private void retry(Application application) {
     if (application.outcome == null) {
       application.nextAttempt(clock.wall());
@@ -278,7 +299,7 @@ final class Applications {
       return "An unmanaged ApplicationMaster has only one attempt.";
     }
     int allowed = maxAttempts(application);
-    if (application.countedFailures >= allowed) {
+    if (application.countedFailures.size() >= allowed) {
       int asked = askedAttempts(application);
       return "The application has used its "
           + (allowed == 1 ? "one attempt" : allowed + " attempts")

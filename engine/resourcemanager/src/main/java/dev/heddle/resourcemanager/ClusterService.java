@@ -16,6 +16,7 @@ import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.Credential;
+import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.TokenSigner;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
@@ -81,6 +82,10 @@ final class ClusterService {
     LaunchContext launch = submission.masterLaunch();
     if (launch != null) {
       MasterLauncher.check(launch);
+    }
+    if (submission.keepContainers() && launch != null && !HadoopLaunch.is(launch)) {
+      throw new HeddleException(
+          Kind.INVALID, "only Hadoop's ApplicationMasters can keep containers across attempts");
     }
     return groups
         .of(user)

@@ -43,6 +43,8 @@ sealed interface Fact {
 
   record PriorityChanged(ApplicationId id, int priority) implements Fact {}
 
+  record DeadlineChanged(ApplicationId id, long deadline) implements Fact {}
+
   /** Also ends the attempt that was current. */
   record ApplicationEnded(ApplicationReport report) implements Fact {}
 

@@ -69,6 +69,10 @@ final class FactJson {
       changes.put(
           key(moved.id(), "queue"),
           entry("queue", JsonObject.of("id", moved.id()).put("queue", moved.queue())));
+    } else if (fact instanceof Fact.DeadlineChanged changed) {
+      changes.put(
+          key(changed.id(), "deadline"),
+          entry("deadline", JsonObject.of("id", changed.id()).put("deadline", changed.deadline())));
     } else if (fact instanceof Fact.PriorityChanged changed) {
       changes.put(
           key(changed.id(), "priority"),
@@ -78,7 +82,7 @@ final class FactJson {
       changes.put(
           key(report.id(), "end"),
           entry("end", JsonObject.of("report", ReportJson.write(report, report.finishTime()))));
-      List.of("submission", "queue", "priority")
+      List.of("submission", "queue", "priority", "deadline")
           .forEach(part -> changes.put(key(report.id(), part), null));
     } else if (fact instanceof Fact.NodeChanged node) {
       changes.put(
@@ -155,6 +159,9 @@ final class FactJson {
               json.longValue("launchTime"));
       case "queue" ->
           new Fact.ApplicationMoved(ApplicationId.parse(json.string("id")), json.string("queue"));
+      case "deadline" ->
+          new Fact.DeadlineChanged(
+              ApplicationId.parse(json.string("id")), json.longValue("deadline"));
       case "priority" ->
           new Fact.PriorityChanged(
               ApplicationId.parse(json.string("id")), json.intValue("priority", 0));

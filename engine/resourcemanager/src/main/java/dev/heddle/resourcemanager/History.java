@@ -19,6 +19,7 @@ final class History {
     @Nullable ApplicationReport end;
     @Nullable String queue;
     @Nullable Integer priority;
+    @Nullable Long deadline;
     final List<Fact.AttemptChanged> attempts = new ArrayList<>();
   }
 
@@ -41,6 +42,8 @@ final class History {
       story(moved.id()).queue = moved.queue();
     } else if (fact instanceof Fact.PriorityChanged changed) {
       story(changed.id()).priority = changed.priority();
+    } else if (fact instanceof Fact.DeadlineChanged changed) {
+      story(changed.id()).deadline = changed.deadline();
     } else if (fact instanceof Fact.ApplicationEnded ended) {
       story(ended.report().id()).end = ended.report();
     } else if (fact instanceof Fact.NodeChanged node) {

@@ -7,6 +7,7 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.ContainerToken;
 import dev.heddle.protocol.internal.Credential;
+import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.NodeCaller;
 import dev.heddle.protocol.internal.TokenSigner;
 import dev.heddle.runtime.Halt;
@@ -32,6 +33,7 @@ final class MasterLauncher implements AutoCloseable {
 
   private final Cluster cluster;
   private final Commands commands;
+  private final @Nullable Gateway gateway;
 
   /** Its queue holds one launch for each master that has been granted a container. */
   private final ThreadPoolExecutor threads =
@@ -43,7 +45,8 @@ final class MasterLauncher implements AutoCloseable {
           new LinkedBlockingQueue<>(),
           Halt.threads("rm-launcher"));
 
-  MasterLauncher(Cluster cluster, Commands commands) {
+  MasterLauncher(Cluster cluster, Commands commands, @Nullable Gateway gateway) {
+    this.gateway = gateway;
     this.cluster = cluster;
     this.commands = commands;
     threads.allowCoreThreadTimeOut(true);
@@ -68,7 +71,7 @@ final class MasterLauncher implements AutoCloseable {
     threads.execute(
         () -> {
           try {
-            HeddleException failure = start(token, submitted.toBuilder().environment(environment));
+            HeddleException failure = start(token, submitted, environment);
             commands.put(() -> listener.answered(failure));
           } catch (InterruptedException closing) {
             Thread.currentThread().interrupt();
@@ -81,7 +84,9 @@ final class MasterLauncher implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private @Nullable HeddleException start(ContainerToken token, LaunchContext.Builder launch) {
+  private @Nullable HeddleException start(
+      ContainerToken token, LaunchContext submitted, Map<String, String> environment) {
+    LaunchContext.Builder launch = submitted.toBuilder().environment(environment);
     Credential credential = cluster.credential(token.containerId().attemptId());
     launch.secretFile(
         ContainerEnvironment.CREDENTIAL_FILE_NAME,
@@ -93,6 +98,9 @@ final class MasterLauncher implements AutoCloseable {
             .build();
     NodeCaller node = new NodeCaller(token.nodeId(), credential).withTimeout(TIMEOUT);
     try {
+      if (gateway != null && HadoopLaunch.is(submitted)) {
+        gateway.equipMaster(token.containerId().attemptId(), submitted, launch, cluster.keys);
+      }
       node.start(container, launch.build());
       return null;
     } catch (HeddleException e) {

@@ -52,6 +52,9 @@ final class Node {
   boolean unhealthy;
   String label = "";
 
+  /** What it last said that it has. */
+  long[] offered = {};
+
   /** How far its clock was ahead when it was last told the time. */
   long skewMillis;
 

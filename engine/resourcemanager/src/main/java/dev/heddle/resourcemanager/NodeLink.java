@@ -34,7 +34,12 @@ final class NodeLink extends Link implements OrderSink {
   }
 
   void lost() {
-    protocol.resync(this, "the node was silent for so long that its containers were given up");
+    dismiss("the node was silent for so long that its containers were given up");
+  }
+
+  /** Tells a node that has been taken out of the cluster to kill what it runs, and join again. */
+  void dismiss(String reason) {
+    protocol.resync(this, reason);
     dropIfUnused();
   }
 

@@ -4,6 +4,7 @@ import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.Resource;
 import dev.heddle.transport.wire.NodeCondition;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -11,10 +12,12 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +43,10 @@ final class Nodes {
   /** By id, so that a drain outlasts the node's restart. */
   private final Set<NodeId> drained = new HashSet<>();
 
+  /** The memory and vcores that an operator has given nodes, in place of what they offer. */
+  private final Map<NodeId, Resource> sizes = new HashMap<>();
+
+  private Predicate<NodeId> excluded = id -> false;
   private Consumer<Node> onLeaving = node -> {};
   private int heard;
   private long anyHeardSince;
@@ -74,9 +81,9 @@ final class Nodes {
 
   /** Opens, closes and resizes the node as it says. It keeps its containers in any case. */
   void setHealth(Node node, NodeHealth health) {
+    node.offered = health.capacity;
     try {
-      scheduler.resizeNode(node.handle, health.capacity);
-      feed.post(model -> model.nodes.setCapacity(node.handle, health.capacity));
+      applySize(node, sizes.get(node.id));
     } catch (RefusedException e) {
       log.warn("Node {} keeps its size: {}", node.id, e.getMessage());
     }
@@ -156,9 +163,11 @@ final class Nodes {
             model.nodes.setHealth(node.handle, health);
           }
         });
-    if (drained.contains(id)) {
-      drain(id, true);
+    node.offered = capacity;
+    if (sizes.containsKey(id)) {
+      applySize(node, sizes.get(id));
     }
+    reviewDrain(node);
     return node;
   }
 
@@ -168,11 +177,34 @@ final class Nodes {
       log.info("Node {} is {}", id, drain ? "drained" : "resumed");
     }
     Node node = byId.get(id);
-    if (node != null && node.drained != drain) {
-      node.drained = drain;
-      feed.post(model -> model.nodes.setDrained(node.handle, drain));
-      reviewService(node);
+    if (node != null) {
+      reviewDrain(node);
     }
+  }
+
+  /** Keeps these nodes drained too, now and as they register. Returns those newly among them. */
+  List<Node> exclude(Predicate<NodeId> next) {
+    List<Node> newly =
+        byId.values().stream().filter(node -> next.test(node.id) && !isExcluded(node)).toList();
+    excluded = next;
+    byId.values().forEach(this::reviewDrain);
+    return newly;
+  }
+
+  boolean isExcluded(Node node) {
+    return excluded.test(node.id);
+  }
+
+  /** Aborts the node's containers. It joins again, empty, and stays drained while excluded. */
+  void decommission(Node node) {
+    remove(node, NodeCondition.DECOMMISSIONED, "Container released on a decommissioned node");
+    node.link.dismiss("the node is decommissioned");
+  }
+
+  /** Gives the node that memory and those vcores, whatever it offers, now and when it returns. */
+  void resize(Node node, Resource size) {
+    applySize(node, size);
+    sizes.put(node.id, size);
   }
 
   void unregister(Node node) {
@@ -228,6 +260,25 @@ final class Nodes {
       }
     }
     return done;
+  }
+
+  private void applySize(Node node, @Nullable Resource size) {
+    long[] capacity = node.offered.clone();
+    if (size != null) {
+      capacity[0] = size.memoryMb();
+      capacity[1] = size.vcores();
+    }
+    scheduler.resizeNode(node.handle, capacity);
+    feed.post(model -> model.nodes.setCapacity(node.handle, capacity));
+  }
+
+  private void reviewDrain(Node node) {
+    boolean drain = drained.contains(node.id) || isExcluded(node);
+    if (node.drained != drain) {
+      node.drained = drain;
+      feed.post(model -> model.nodes.setDrained(node.handle, drain));
+      reviewService(node);
+    }
   }
 
   /** Opens or closes the node, after a change of anything that keeps it out of service. */

@@ -104,7 +104,7 @@ final class QueueJson {
   }
 
   /** Where the guarantee depends on the cluster's size, its present due stands in. */
-  private static double share(QueueStatus queue, double total) {
+  static double share(QueueStatus queue, double total) {
     return queue.path().indexOf('.') < 0
         ? 1
         : queue.spec().guaranteedShare().orElse(percent(queue.entitlement().get(0), total) / 100);

@@ -78,6 +78,7 @@ final class ReadModel {
 
   void granted(FeedEvent event) {
     ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
+    record.accrue(event.time());
     record.containers.granted(event, nodes.charge(event, 1));
     record.explain("", 0);
     record.wakeWatchers();
@@ -85,6 +86,7 @@ final class ReadModel {
 
   void resized(FeedEvent event) {
     ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
+    record.accrue(System.currentTimeMillis());
     nodes.grow(event.node(), record.containers.resized(event));
     record.wakeWatchers();
   }
@@ -112,6 +114,7 @@ final class ReadModel {
     ApplicationRecord record = applications.get(event.application());
     if (record != null) {
       historyBytes -= record.containers.historyBytes();
+      record.accrue(event.time());
       record.containers.completed(event, diagnostics);
       historyBytes += record.containers.historyBytes();
       trimHistory(record);

@@ -175,11 +175,15 @@ final class Recovery {
       return false;
     }
     application.nodes.add(node);
-    if (!application.attempt().id.equals(id.attemptId()) || !application.attempt().isLive()) {
+    boolean current = application.attempt().id.equals(id.attemptId());
+    if (!(current || application.submission.keepContainers()) || !application.attempt().isLive()) {
       return false;
     }
     try {
       ContainerToken token = ContainerToken.ofStarted(entry.token(), cluster.keys);
+      if (token.master() && !current) {
+        return false;
+      }
       long[] size = cluster.size(token);
       size[0] = entry.memoryMb();
       size[1] = entry.vcores();

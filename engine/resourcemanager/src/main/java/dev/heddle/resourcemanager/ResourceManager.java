@@ -4,6 +4,7 @@ import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ConfigException;
+import dev.heddle.config.HadoopJars;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.PlacementSettings;
@@ -73,7 +74,8 @@ public final class ResourceManager implements AutoCloseable {
     Feed feed = new Feed(model, settings.types().count(), Feed.CAPACITY);
     parts.push(AgentThread.start("rm-readers", feed)::close);
     Commands commands = new Commands(Commands.CAPACITY, doors.hub()::wakeup, replies);
-    MasterLauncher launcher = new MasterLauncher(cluster, commands);
+    Gateway gateway = HadoopJars.load(config, Gateway.class).orElse(null);
+    MasterLauncher launcher = new MasterLauncher(cluster, commands, gateway);
     parts.push(launcher::close);
     Groups groups = new Groups(config);
     parts.push(groups::close);
@@ -107,6 +109,11 @@ public final class ResourceManager implements AutoCloseable {
         new SchedulingService(cluster, commands, agent, feed, groups, refresher);
     FileRoutes files = new FileRoutes(config, cluster, service);
     parts.push(files::close);
+    if (gateway != null) {
+      GatewayAccess access =
+          new GatewayAccess(cluster, commands, agent, service, scheduling, groups, httpAddress);
+      parts.push(HadoopJars.within(gateway, () -> gateway.serve(access, config, keys)));
+    }
     WebProxy proxy = new WebProxy(service);
     parts.push(proxy::close);
     RouteGuard guard = new RouteGuard(cluster, service, files::ownerOfLogs);

@@ -89,6 +89,8 @@ final class Restorer {
       return;
     }
     applications.takeIn(application);
+    applications.setDeadline(
+        application, Objects.requireNonNullElse(story.deadline, application.deadline));
     Attempt attempt = application.attempt();
     if (last == null) {
       applications.saveAttempt(attempt);

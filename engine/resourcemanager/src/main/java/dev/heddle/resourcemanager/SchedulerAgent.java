@@ -32,6 +32,8 @@ final class SchedulerAgent implements AgentThread.Agent {
   // To be used only inside a command.
   final Steering steering;
   final Explanations explanations;
+  final PolledMasters polled;
+  final NodeOverrides overrides;
 
   private final Hub hub;
   private final Ledger ledger;
@@ -103,6 +105,8 @@ final class SchedulerAgent implements AgentThread.Agent {
     steering = new Steering(context, applications, nodes);
     explanations = new Explanations(context, recovery);
     nodeProtocol = new NodeProtocol(context, nodes, racks, applications, recovery);
+    polled = new PolledMasters(context, applications, masters, nodes, explanations);
+    overrides = new NodeOverrides(context, nodes);
     links =
         new Links(
             nodeProtocol,
@@ -153,7 +157,8 @@ final class SchedulerAgent implements AgentThread.Agent {
     clock.tick();
     scheduler.advanceTo(clock.now());
     int work = hub.poll(links) + commands.drain(BATCH) + agenda.runDue(BATCH);
-    work += !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE) ? 0 : 1;
+    boolean atRest = !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE);
+    work += (atRest ? 0 : 1) + polled.answerDue(atRest);
     cluster.reserveIds(ledger);
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();

@@ -4,6 +4,7 @@ import dev.heddle.core.Backlog;
 import dev.heddle.core.Explanation;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationState;
+import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
@@ -76,6 +77,23 @@ final class SchedulingService {
         (application, caller) -> agent.steering.prioritise(application, priority, caller));
   }
 
+  CompletableFuture<Long> setDeadline(ApplicationId id, long deadline, String user) {
+    return change(
+        id,
+        user,
+        (application, caller) -> agent.steering.setDeadline(application, deadline, caller));
+  }
+
+  CompletableFuture<AttemptId> fail(AttemptId id, String user) {
+    return change(
+        id.applicationId(),
+        user,
+        (application, caller) -> {
+          agent.steering.fail(application, id, caller);
+          return CompletableFuture.completedFuture(id);
+        });
+  }
+
   /** The node must be known, but may be away: it is drained when it returns. */
   CompletableFuture<NodeReport> drain(NodeId id, boolean drained) {
     feed.read(model -> model.nodes.report(id));
@@ -112,7 +130,7 @@ final class SchedulingService {
                             caller)));
   }
 
-  private <T> CompletableFuture<T> ask(Supplier<T> question) {
+  <T> CompletableFuture<T> ask(Supplier<T> question) {
     return commands.call(() -> CompletableFuture.completedFuture(question.get()));
   }
 

@@ -5,11 +5,17 @@ import dev.heddle.config.PlacementSettings;
 import dev.heddle.core.QueueStatus;
 import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
+import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.spi.policy.Access;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +49,7 @@ final class Steering {
   /** False for a queue that is gone. */
   boolean administers(User caller, String queue) {
     try {
-      return scheduler.permits(queue, caller, dev.heddle.spi.policy.Access.ADMINISTER);
+      return scheduler.permits(queue, caller, Access.ADMINISTER);
     } catch (RefusedException gone) {
       return false;
     }
@@ -76,6 +82,38 @@ final class Steering {
     scheduler.setPriority(application.number(), priority);
     application.priority = priority;
     return commit(application, new Fact.PriorityChanged(application.id, priority), priority);
+  }
+
+  /** Completes once the deadline, in epoch milliseconds, is committed. */
+  CompletableFuture<Long> setDeadline(Application application, long deadline, User caller) {
+    authorise(application, caller, "change the lifetime of");
+    applications.setDeadline(application, deadline);
+    return commit(application, new Fact.DeadlineChanged(application.id, deadline), deadline);
+  }
+
+  /** Does nothing to an attempt that is over. */
+  void fail(Application application, AttemptId id, User caller) {
+    authorise(application, caller, "fail an attempt of");
+    if (application.attempt().id.equals(id)) {
+      applications.fail(application.attempt(), "it was failed by " + caller.user(), true);
+    }
+  }
+
+  /** What the caller may do in each leaf queue. */
+  Map<String, Set<Access>> rights(User caller) {
+    Map<String, Set<Access>> rights = new LinkedHashMap<>();
+    for (QueueStatus queue : scheduler.queueStatuses()) {
+      if (queue.spec().isLeaf() && queue.label().isEmpty()) {
+        Set<Access> held = EnumSet.allOf(Access.class);
+        held.removeIf(access -> !scheduler.permits(queue.path(), caller, access));
+        rights.put(queue.path(), held);
+      }
+    }
+    return rights;
+  }
+
+  List<NodeLabel> labels() {
+    return List.copyOf(labels);
   }
 
   CompletableFuture<NodeId> drain(NodeId id, boolean drained) {

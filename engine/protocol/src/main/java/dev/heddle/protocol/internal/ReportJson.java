@@ -14,8 +14,10 @@ import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reports in the shapes of YARN's {@code /ws/v1/cluster} routes, with Heddle's fields beside. */
 public final class ReportJson {
@@ -47,6 +49,11 @@ public final class ReportJson {
         .put("unmanagedApplication", app.unmanaged())
         .put("viewAcl", app.viewAcl().isEmpty() ? null : app.viewAcl())
         .put("modifyAcl", app.modifyAcl().isEmpty() ? null : app.modifyAcl())
+        .put("applicationTags", String.join(",", app.tags()))
+        .put("appNodeLabelExpression", app.label())
+        .put("memorySeconds", app.memorySeconds())
+        .put("vcoreSeconds", app.vcoreSeconds())
+        .put("deadline", app.deadline())
         .put("amHost", app.masterHost())
         .put("amRpcPort", app.masterRpcPort())
         .put("currentAppAttemptId", app.currentAttempt())
@@ -154,6 +161,14 @@ public final class ReportJson {
         .unmanaged(json.bool("unmanagedApplication", false))
         .viewAcl(json.string("viewAcl", ""))
         .modifyAcl(json.string("modifyAcl", ""))
+        .tags(
+            Arrays.stream(json.string("applicationTags", "").split(","))
+                .filter(tag -> !tag.isEmpty())
+                .collect(Collectors.toSet()))
+        .label(json.string("appNodeLabelExpression", ""))
+        .memorySeconds(json.longValue("memorySeconds", 0))
+        .vcoreSeconds(json.longValue("vcoreSeconds", 0))
+        .deadline(json.longValue("deadline", 0))
         .masterHost(json.string("amHost", ""))
         .masterRpcPort(json.intValue("amRpcPort", -1))
         .currentAttempt(json.parsed("currentAppAttemptId", AttemptId::parse))

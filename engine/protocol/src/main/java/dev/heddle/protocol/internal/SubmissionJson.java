@@ -7,6 +7,7 @@ import dev.heddle.protocol.Submission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,11 @@ public final class SubmissionJson {
         .put("am-container-spec", launch == null ? null : write(launch))
         .put(ACLS, acls(submission))
         .put("max-app-attempts", submission.maxAttempts())
-        .put("unmanaged-AM", submission.unmanaged());
+        .put("unmanaged-AM", submission.unmanaged())
+        .put("application-tags", JsonObject.of("tag", List.copyOf(submission.tags())))
+        .put("keep-containers-across-application-attempts", submission.keepContainers())
+        .put("attempt-failures-validity-interval", submission.failureValidityMillis())
+        .put("lifetime-seconds", submission.lifetimeSeconds());
   }
 
   public static JsonObject write(LaunchContext launch) {
@@ -75,7 +80,13 @@ public final class SubmissionJson {
         "am-container-spec",
         ACLS,
         "max-app-attempts",
-        "unmanaged-AM");
+        "unmanaged-AM",
+        "application-tags",
+        "keep-containers-across-application-attempts",
+        "attempt-failures-validity-interval",
+        "lifetime-seconds");
+    JsonObject tags = json.objectOrEmpty("application-tags");
+    refuseAllBut(tags, "tag");
     JsonObject launch = json.objectOrEmpty("am-container-spec");
     JsonObject resource = json.objectOrEmpty("resource");
     refuseAllBut(resource, "memory", "vCores", "resourceInformations");
@@ -91,6 +102,10 @@ public final class SubmissionJson {
         .modifyAcl(acl(json, launch, MODIFY))
         .maxAttempts(json.intValue("max-app-attempts", 0))
         .unmanaged(json.bool("unmanaged-AM", false))
+        .tags(Set.copyOf(tags.strings("tag")))
+        .keepContainers(json.bool("keep-containers-across-application-attempts", false))
+        .failureValidityMillis(Math.max(0, json.longValue("attempt-failures-validity-interval", 0)))
+        .lifetimeSeconds(json.longValue("lifetime-seconds", 0))
         .build();
   }
 
