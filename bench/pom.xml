@@ -59,6 +59,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-shuffle-hadoop</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <!-- Both shuffles run on Hadoop's Netty here, and not on a mixture of two. -->
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
@@ -81,6 +93,21 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-yarn-server-resourcemanager</artifactId>
+      <version>${hadoop.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.eclipse.jetty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-shuffle</artifactId>
       <version>${hadoop.version}</version>
       <exclusions>
         <exclusion>

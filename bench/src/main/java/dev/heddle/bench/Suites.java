@@ -3,6 +3,7 @@ package dev.heddle.bench;
 import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.launch.LaunchSuite;
 import dev.heddle.bench.scheduler.SchedulerSuite;
+import dev.heddle.bench.shuffle.ShuffleSuite;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -29,7 +30,9 @@ public final class Suites {
               "launch",
               LaunchSuite::run,
               "jobs",
-              JobsSuite::run));
+              JobsSuite::run,
+              "shuffle",
+              ShuffleSuite::run));
 
   private Suites() {}
 
