@@ -92,12 +92,13 @@ class RouteTableTest {
           .get("/ws/v1/routes", json -> json.strings("routes"))
           .forEach(route -> served.add(daemon + " " + route));
     }
-    assertThat(rows().stream().map(Row::toString))
-        .as(
-            "Each route needs a line in %s that says whom it opens to; the head of that file explains"
-                + " the columns. Add those 'not found' below, and remove those 'not expected'.",
-            TABLE)
-        .containsExactlyInAnyOrderElementsOf(served);
+    List<String> listed = rows().stream().map(Row::toString).toList();
+    assertThat(served.stream().filter(route -> !listed.contains(route)))
+        .as("Give each of these routes a line in %s, whose head explains the columns", TABLE)
+        .isEmpty();
+    assertThat(listed.stream().filter(route -> !served.contains(route)))
+        .as("Remove these from %s", TABLE)
+        .isEmpty();
   }
 
   @ParameterizedTest

@@ -215,6 +215,8 @@ final class RestRoutes {
 
   private Reply credential(Call call) {
     Credential credential = service.unmanagedCredential(id(call));
+    // It may have been submitted only since the guard looked.
+    guard.requireOwner(call, id(call));
     return Reply.json(
         JsonObject.of("appAttemptId", credential.attempt())
             .put("credential", credential.text())

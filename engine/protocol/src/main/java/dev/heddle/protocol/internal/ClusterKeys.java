@@ -8,6 +8,7 @@ import java.security.MessageDigest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,10 +22,13 @@ public final class ClusterKeys {
   /** The id of a plain secret. */
   public static final int FIRST_KEY_ID = 1;
 
+  private static final long STALE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
   private final @Nullable Path file;
   private final Trust trust;
   private volatile KeyRing ring;
   private volatile int signingId;
+  private volatile long refreshedAt = System.nanoTime();
 
   private ClusterKeys(KeyRing ring, @Nullable Path file, Trust trust) {
     this.ring = ring;
@@ -78,6 +82,7 @@ public final class ClusterKeys {
    * @throws HeddleException if the file cannot be used; the keys read before then stay
    */
   public synchronized void refresh() {
+    refreshedAt = System.nanoTime();
     try {
       if (file != null) {
         KeyRing next = KeyRing.read(file);
@@ -105,7 +110,11 @@ public final class ClusterKeys {
 
   /** Opens every HTTP route but the one that starts containers. It follows the signing key. */
   public Credential clusterCredential() {
-    return Credential.following(() -> clusterCredential(signingId));
+    return Credential.following(
+        () -> {
+          refreshIfStale();
+          return clusterCredential(signingId);
+        });
   }
 
   public Credential clusterCredential(int keyId) {
@@ -135,6 +144,17 @@ public final class ClusterKeys {
   public boolean issued(Credential credential) {
     Credential shown = credential.now();
     return accepts(shown.keyId()) && issue(shown.keyId(), shown.subject()).hasProofOf(shown);
+  }
+
+  /** For a client that runs for long. Daemons refresh more often by themselves. */
+  private void refreshIfStale() {
+    try {
+      if (file != null && System.nanoTime() - refreshedAt > STALE_NANOS) {
+        refresh();
+      }
+    } catch (HeddleException e) {
+      // The keys that it has may still be good, and the daemon says if they are not.
+    }
   }
 
   /** Taking another secret under the same id would cut off everything that holds the first. */

@@ -12,10 +12,12 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,5 +84,12 @@ class KeyRingTest {
     assertThat(KeyRing.parse(edited.getBytes(UTF_8)).text()).isEqualTo(BOTH.text());
     assertThat(KeyRing.parse(BOTH.text().getBytes(StandardCharsets.UTF_16)).text())
         .isEqualTo(BOTH.text());
+  }
+
+  @Test
+  void aClientThatHoldsTheSecretFollowsItsFile() throws IOException {
+    Credential held = ClusterKeys.read(Optional.of(save(FIRST.text()))).clusterCredential();
+    save(BOTH.text());
+    Awaitility.await().atMost(Duration.ofSeconds(60)).until(() -> held.keyId() == 2);
   }
 }
