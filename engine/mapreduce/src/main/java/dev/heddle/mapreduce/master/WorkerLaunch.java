@@ -20,12 +20,17 @@ import java.util.stream.Stream;
  * @param service the shuffle's; empty for a job without reducers
  */
 record WorkerLaunch(JobSpec job, LaunchContext supplies, String service) {
+  private static final List<String> TUNING =
+      List.of(
+          // Records make no garbage, so a small heap leaves the container to the buffers.
+          "-XX:MaxNewSize=32m",
+          "-XX:MinHeapFreeRatio=10",
+          // The compiler otherwise spends a third of a short job on copies of the sort's loops.
+          "-XX:MaxRecursiveInlineLevel=0",
+          "-XX:InlineSmallCode=1000");
+
   LaunchContext of(WorkerRecord worker) {
-    // Records make no garbage, so a small young generation leaves the container to the buffers.
-    List<String> tuning =
-        new ArrayList<>(
-            List.of(
-                "-XX:MaxNewSize=32m", "-XX:MinHeapFreeRatio=10", "-XX:+UseTransparentHugePages"));
+    List<String> tuning = new ArrayList<>(TUNING);
     tuning.addAll(supplies.command());
     List<String> command =
         JavaOptions.complete(
@@ -35,6 +40,8 @@ record WorkerLaunch(JobSpec job, LaunchContext supplies, String service) {
             .launcher(MasterClient.javaLauncher())
             .command(Stream.concat(command.stream(), Stream.of(Worker.class.getName())).toList())
             .environment(JavaOptions.environment())
+            // Huge pages, for the buffers that a sort reads at random.
+            .environment("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
             .secretFile(JobSpec.FILE, job.encode())
             .secretFile(Ticket.FILE, worker.ticket.encode());
     if (!service.isEmpty()) {
