@@ -27,6 +27,11 @@
       <artifactId>heddle-nodemanager</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-mapreduce</artifactId>
+      <scope>provided</scope>
+    </dependency>
 
     <!-- Hadoop's poms bring some 150 jars, so only those that are used are listed. -->
     <dependency>

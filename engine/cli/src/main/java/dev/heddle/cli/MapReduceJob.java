@@ -6,6 +6,7 @@ import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
+import dev.heddle.config.HadoopJars;
 import dev.heddle.config.JobSettings;
 import dev.heddle.config.Plugins;
 import dev.heddle.config.Printable;
@@ -89,7 +90,7 @@ abstract class MapReduceJob extends Subcommand.WithJson {
   private void run(Request request) throws InterruptedException {
     Config site = Config.load(confFolder(), Map.of());
     Config config = site.with(overrides);
-    JobPlanner planner = new JobPlanner(config);
+    JobPlanner planner = new JobPlanner(request.usesHdfs() ? config.withHdfsSite() : config);
     List<InputFile> inputs = planner.survey(request);
     jars.forEach(MapReduceJob::requireJar);
     OneOffCluster oneOff = confFolder() == null ? startCluster() : null;
@@ -143,8 +144,15 @@ abstract class MapReduceJob extends Subcommand.WithJson {
 
   private LaunchContext supplies(ClusterAccess access, Function<Path, LocalResource> courier) {
     LaunchContext.Builder supplies = LaunchContext.builder().launcher(MasterClient.javaLauncher());
-    // A path to the class-data archive means something only on this machine.
-    supplies.command(access.address().startsWith("127.") ? Jvm.archiveOptions() : List.of());
+    // These name paths, which mean something only on this machine.
+    if (access.address().startsWith("127.")) {
+      List<String> options = new ArrayList<>(Jvm.archiveOptions());
+      String hadoop = System.getProperty(HadoopJars.FOLDER_PROPERTY);
+      if (hadoop != null) {
+        options.add("-D" + HadoopJars.FOLDER_PROPERTY + "=" + Path.of(hadoop).toAbsolutePath());
+      }
+      supplies.command(options);
+    }
     try {
       for (int i = 0; i < jars.size(); i++) {
         supplies.localResource(JobPlugins.jarName(i), courier.apply(jars.get(i)));

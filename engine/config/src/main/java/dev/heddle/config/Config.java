@@ -108,6 +108,15 @@ public final class Config {
     return config;
   }
 
+  /** These settings and the folder's {@code hdfs-site.xml}, which only HDFS's clients need. */
+  public Config withHdfsSite() {
+    PropertyTable more = table.copy();
+    if (folder != null && Files.exists(folder.resolve("hdfs-site.xml"))) {
+      SiteFileReader.read(folder.resolve("hdfs-site.xml"), more);
+    }
+    return new Config(folder, more).with(overrides);
+  }
+
   /** Reads the folder again, under the same overrides. */
   public Config reload() {
     return load(folder, overrides);

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeTokens {
   private final ClusterKeys keys;
-private final StatelessSecrets<NMTokenIdentifier> nodes;
+  private final StatelessSecrets<NMTokenIdentifier> nodes;
   private final StatelessSecrets<ContainerTokenIdentifier> containers;
 
   public NodeTokens(ClusterKeys keys) {
-this.keys = keys;
+    this.keys = keys;
     nodes = new StatelessSecrets<>(keys, NMTokenIdentifier::new, NMTokenIdentifier::getKeyId);
     containers =
         new StatelessSecrets<>(

@@ -26,7 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a user's request and settings into a job, or refuses it before anything is submitted. */
@@ -55,7 +54,12 @@ public final class JobPlanner {
       String program,
       Map<String, String> arguments,
       List<Location> inputs,
-      @Nullable Location output) {}
+      @Nullable Location output) {
+    public boolean usesHdfs() {
+      return inputs.stream().anyMatch(input -> !input.isLocal())
+          || (output != null && !output.isLocal());
+    }
+  }
 
   public JobPlanner(Config config) {
     this.config = config;
@@ -88,8 +92,7 @@ public final class JobPlanner {
   /** Lists the input, and checks that the output can be made. */
   public List<InputFile> survey(Request request) {
     Location output = request.output();
-    if (Stream.concat(request.inputs().stream(), Stream.ofNullable(output))
-        .anyMatch(place -> !place.isLocal())) {
+    if (request.usesHdfs()) {
       settings.keySet().stream()
           .filter(key -> FILE_SYSTEM_PREFIXES.stream().anyMatch(key::startsWith))
           .forEach(honoured::add);
