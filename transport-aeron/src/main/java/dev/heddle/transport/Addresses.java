@@ -6,6 +6,8 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** Socket addresses, as Aeron and people write them. */
 final class Addresses {
@@ -15,6 +17,10 @@ final class Addresses {
   static String describe(InetSocketAddress address) {
     String host = address.getHostString();
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+  }
+
+  static String describe(List<InetSocketAddress> addresses) {
+    return addresses.stream().map(Addresses::describe).collect(Collectors.joining(" or "));
   }
 
   /** Looks the name up afresh. */

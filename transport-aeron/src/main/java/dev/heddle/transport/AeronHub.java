@@ -44,6 +44,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
       InetAddress host = resolved.getAddress();
       hub = new AeronHub(keys);
       hub.driver.sendFrom(host);
+      hub.driver.admitBy(new Admissions(hub.workspace, keys, hub::hasSession));
       int port = portOf(hub.subscribe(Addresses.udpChannel(host, address.getPort())));
       hub.address = new InetSocketAddress(host, port);
       return hub;
@@ -131,6 +132,10 @@ final class AeronHub extends AeronEndpoint implements Hub {
     }
   }
 
+  private boolean hasSession(int id) {
+    return sessions.stream().anyMatch(session -> session.id == id);
+  }
+
   private Subscription subscribe(String channel) {
     return aeron.addSubscription(
         channel, STREAM, image -> sessions.add(new AeronSession(image)), null);
@@ -142,11 +147,13 @@ final class AeronHub extends AeronEndpoint implements Hub {
 
   private final class AeronSession {
     final ImageReader reader;
+    final int id;
     private final String source;
     private final Session session;
     private @Nullable AeronWire wire;
 
     AeronSession(Image image) {
+      id = image.sessionId();
       source = image.sourceIdentity();
       session = new Session(source, workspace, this::offer);
       reader =

@@ -2,58 +2,59 @@ package dev.heddle.transport;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.aeron.CommonContext;
-import io.aeron.Image;
-import io.aeron.Subscription;
 import io.aeron.exceptions.AeronException;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.agrona.CloseHelper;
 import org.agrona.sbe.MessageEncoderFlyweight;
 import org.jspecify.annotations.Nullable;
 
-/** A node's Aeron session with the hub, which its relay shares. */
+/** A node's Aeron session with whichever hub listens, which its relay shares. */
 final class AeronUplink extends AeronEndpoint implements Uplink {
   /** Aeron finds a restarted hub by itself. Dialling again is for one whose address has changed. */
   private static final long REDIAL_NANOS = SECONDS.toNanos(15);
 
   private static final long REDIAL_AFTER_FAILURE_NANOS = SECONDS.toNanos(1);
 
+  /** For so long without a hub, masters' frames wait, and so reach the next one at once. */
+  private static final long HOLD_RELAYED_NANOS = SECONDS.toNanos(10);
+
   private final SenderProtocol protocol;
-  private final @Nullable InetSocketAddress hubAddress;
+  private final List<InetSocketAddress> hubs;
   private final @Nullable AeronHub localHub;
   private final Batch batch = new Batch(this::offer);
-  private final List<ImageReader> readers = new ArrayList<>();
-  private @Nullable Subscription subscription;
-  private @Nullable AeronWire wire;
-  private boolean wireConnected;
+  private final List<Lane> lanes = new ArrayList<>();
+  private Lane current;
+  private boolean connected;
+  private long connectedNanos = System.nanoTime();
   private long nextDialNanos = System.nanoTime();
 
-  private AeronUplink(
-      SenderKey key, @Nullable InetSocketAddress hubAddress, @Nullable AeronHub localHub) {
+  private AeronUplink(SenderKey key, List<InetSocketAddress> hubs, @Nullable AeronHub localHub) {
     super(localHub == null ? null : localHub.driver);
-    this.hubAddress = hubAddress;
+    this.hubs = hubs;
     this.localHub = localHub;
-    String where = hubAddress == null ? "in this process" : "at " + Addresses.describe(hubAddress);
+    String where = localHub != null ? "in this process" : "at " + Addresses.describe(hubs);
     protocol =
         new SenderProtocol(workspace, key, "the ResourceManager " + where, System.nanoTime());
+    for (int i = 0; i < Math.max(1, hubs.size()); i++) {
+      lanes.add(new Lane(this, this::onFrame));
+    }
+    current = lanes.get(0);
   }
 
-  static Uplink connect(InetSocketAddress hub, SenderKey key) {
-    return new AeronUplink(key, hub, null);
+  static Uplink connect(List<InetSocketAddress> hubs, SenderKey key) {
+    AeronUplink uplink = new AeronUplink(key, hubs, null);
+    Frame frame = new Frame(Frame.MIN_BYTES);
+    uplink.driver.introduceWith(session -> uplink.protocol.introduce(frame, session));
+    return uplink;
   }
 
   static Uplink inProcess(AeronHub hub, SenderKey key) {
-    AeronUplink uplink = new AeronUplink(key, null, hub);
+    AeronUplink uplink = new AeronUplink(key, List.of(), hub);
     try {
-      int streamBack = hub.addNeighbour(uplink.waiter);
-      String channel = CommonContext.IPC_CHANNEL;
-      uplink.aeron.asyncAddSubscription(channel, streamBack, uplink::onImage, null);
-      uplink.wire = new AeronWire(uplink, channel, STREAM, streamBack);
+      uplink.current.openInProcess(hub.addNeighbour(uplink.waiter));
       return uplink;
     } catch (RuntimeException e) {
       uplink.close();
@@ -66,12 +67,10 @@ final class AeronUplink extends AeronEndpoint implements Uplink {
     checkUsable();
     long now = System.nanoTime();
     protocol.tick(now, listener);
-    if (hubAddress != null) {
-      if (wire != null && status().state() != LinkStatus.State.UNREACHABLE) {
-        nextDialNanos = now + REDIAL_NANOS;
-      } else if (now - nextDialNanos >= 0) {
-        dial(hubAddress, now);
-      }
+    if (current.isDialled() && !isUnreachable()) {
+      nextDialNanos = now + REDIAL_NANOS;
+    } else if (now - nextDialNanos >= 0) {
+      dial(now);
     }
     return pollOnce();
   }
@@ -108,21 +107,28 @@ final class AeronUplink extends AeronEndpoint implements Uplink {
 
   @Override
   int receive() {
-    boolean wasConnected = wireConnected;
-    wireConnected = wire != null && !driver.isClosed() && wire.isConnected();
-    if (wireConnected && !wasConnected) {
-      protocol.onReconnect();
+    boolean moved = (!current.isConnected() || isUnreachable()) && moveToAnotherHub();
+    boolean wasConnected = connected && !moved;
+    connected = current.isConnected();
+    long now = System.nanoTime();
+    if (connected) {
+      connectedNanos = now;
+      if (!wasConnected) {
+        protocol.onReconnect();
+      }
     }
     int work = 0;
-    for (int i = readers.size() - 1; i >= 0; i--) {
-      work += readers.get(i).poll();
-      if (readers.get(i).isClosed()) {
-        readers.remove(i);
-      }
+    for (int i = 0; i < lanes.size(); i++) {
+      work += lanes.get(i).poll();
     }
     if (relay != null) {
       // The node's own frames go first, so that busy masters cannot starve its heartbeats.
-      work += flushOwn() + relay.forward(batch);
+      work += flushOwn();
+      if (connected || now - connectedNanos >= HOLD_RELAYED_NANOS) {
+        work += relay.forward(batch);
+      } else {
+        relay.read();
+      }
     }
     return work;
   }
@@ -141,46 +147,53 @@ final class AeronUplink extends AeronEndpoint implements Uplink {
     }
   }
 
+  private boolean isUnreachable() {
+    return status().state() == LinkStatus.State.UNREACHABLE;
+  }
+
+  private boolean moveToAnotherHub() {
+    for (int step = 1; step < lanes.size(); step++) {
+      Lane other = lanes.get((lanes.indexOf(current) + step) % lanes.size());
+      if (other.isConnected()) {
+        current = other;
+        return true;
+      }
+    }
+    return false;
+  }
+
   private int flushOwn() {
-    return wireConnected ? protocol.flush(batch) : 0;
+    return connected ? protocol.flush(batch) : 0;
   }
 
   /** With the hub away, relayed frames are let go; their senders still have the messages. */
   private boolean offer(Frame frames, int length) {
-    return !wireConnected || wire == null || wire.offer(frames, length);
+    return !connected || current.offer(frames, length);
   }
 
-  private void dial(InetSocketAddress name, long now) {
-    CloseHelper.closeAll(wire, subscription);
-    wire = null;
-    subscription = null;
-    try {
-      InetSocketAddress hub = Addresses.resolve(name);
-      if (hub.getAddress().isAnyLocalAddress()) {
-        hub = new InetSocketAddress(InetAddress.getLoopbackAddress(), hub.getPort());
+  private void dial(long now) {
+    String problem = null;
+    for (int i = 0; i < hubs.size(); i++) {
+      try {
+        lanes.get(i).dial(hubs.get(i));
+      } catch (IOException | AeronException e) {
+        problem = Addresses.describe(hubs.get(i)) + ": " + e.getMessage();
       }
-      InetAddress local = Addresses.localAddressTowards(hub);
-      driver.sendFrom(local);
-      subscription =
-          aeron.addSubscription(Addresses.udpChannel(local, 0), STREAM, this::onImage, null);
-      String channel = EmbeddedDriver.channelTo(hub.getAddress(), hub.getPort());
-      wire = new AeronWire(this, channel, STREAM, AeronHub.portOf(subscription));
-      nextDialNanos = now + REDIAL_NANOS;
-    } catch (IOException | AeronException e) {
-      nextDialNanos = now + REDIAL_AFTER_FAILURE_NANOS;
-      protocol.setUnreachable(
-          "cannot reach the ResourceManager at "
-              + Addresses.describe(name)
-              + ": "
-              + e.getMessage());
+    }
+    Lane dialled = lanes.stream().filter(Lane::isDialled).findFirst().orElse(null);
+    nextDialNanos = now + (dialled == null ? REDIAL_AFTER_FAILURE_NANOS : REDIAL_NANOS);
+    if (dialled == null) {
+      protocol.setUnreachable("cannot reach the ResourceManager at " + problem);
+    } else {
+      current = dialled;
     }
   }
 
-  private void onImage(Image image) {
-    readers.add(new ImageReader(image, workspace.rejections, this::onFrame));
-  }
-
-  private void onFrame(Frame frame) {
+  /** A hub that has been left may still speak, and must not be heard. */
+  private void onFrame(Lane from, Frame frame) {
+    if (!from.equals(current)) {
+      return;
+    }
     if (frame.route() == 0) {
       protocol.receive(frame);
     } else if (relay != null) {

@@ -16,11 +16,16 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntFunction;
 import org.agrona.concurrent.AgentInvoker;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,6 +42,9 @@ final class EmbeddedDriver implements AutoCloseable {
   private final Rejections rejections;
   private final InvokedDriver driver;
   private InetAddress localAddress = InetAddress.getLoopbackAddress();
+  private final Map<InetSocketAddress, InetAddress> localAddresses = new HashMap<>();
+  private @Nullable Admissions admissions;
+  private @Nullable IntFunction<Frame> introductions;
   private volatile long nextLogNanos = System.nanoTime();
   private volatile boolean closed;
 
@@ -55,6 +63,20 @@ final class EmbeddedDriver implements AutoCloseable {
   /** Sets the address that new publications bind, in place of the wildcard. */
   void sendFrom(InetAddress address) {
     localAddress = address;
+  }
+
+  /** The same, for the publications to one address. */
+  void sendFrom(InetAddress address, InetSocketAddress to) {
+    localAddresses.put(to, address);
+  }
+
+  void admitBy(Admissions admissions) {
+    this.admissions = admissions;
+  }
+
+  /** Has each set-up datagram carry a frame, made from its session's id. */
+  void introduceWith(IntFunction<Frame> introductions) {
+    this.introductions = introductions;
   }
 
   AgentInvoker invoker() {
@@ -99,6 +121,8 @@ final class EmbeddedDriver implements AutoCloseable {
         .ipcTermBufferLength(TERM_BYTES)
         .ipcMtuLength(LOCAL_MTU)
         .streamSessionLimit(MAX_SESSIONS)
+        // A receiver reports five times a second. An uplink leaves a hub that has stopped doing so.
+        .publicationConnectionTimeoutNs(SECONDS.toNanos(1))
         .imageLivenessTimeoutNs(SECONDS.toNanos(5))
         .publicationLingerTimeoutNs(SECONDS.toNanos(1))
         .senderPortManager(new LocalPorts())
@@ -125,7 +149,8 @@ final class EmbeddedDriver implements AutoCloseable {
   private final class LocalPorts implements PortManager {
     @Override
     public InetSocketAddress getManagedPort(UdpChannel channel, InetSocketAddress wildcard) {
-      return localAddress.isAnyLocalAddress() ? wildcard : new InetSocketAddress(localAddress, 0);
+      InetAddress local = localAddresses.getOrDefault(channel.remoteData(), localAddress);
+      return local.isAnyLocalAddress() ? wildcard : new InetSocketAddress(local, 0);
     }
 
     @Override
@@ -135,6 +160,8 @@ final class EmbeddedDriver implements AutoCloseable {
   }
 
   private final class WatchedSender extends SendChannelEndpoint {
+    private final SetupFlyweight setup = new SetupFlyweight();
+
     WatchedSender(UdpChannel channel, AtomicCounter status, MediaDriver.Context context) {
       super(channel, status, context);
     }
@@ -143,6 +170,21 @@ final class EmbeddedDriver implements AutoCloseable {
     public void openChannel(DriverConductorProxy conductor) {
       super.openChannel(conductor);
       watch(receiveDatagramChannel());
+    }
+
+    @Override
+    public int send(ByteBuffer datagram) {
+      int length = datagram.remaining();
+      if (introductions == null
+          || length != SetupFlyweight.HEADER_LENGTH
+          || datagram.get(datagram.position() + SetupFlyweight.TYPE_FIELD_OFFSET)
+              != SetupFlyweight.HDR_TYPE_SETUP) {
+        return super.send(datagram);
+      }
+      ByteBuffer introduced = ByteBuffer.allocate(length + Frame.MIN_BYTES).put(datagram);
+      setup.wrap(introduced);
+      introduced.put(introductions.apply(setup.sessionId()).bytes, 0, Frame.MIN_BYTES);
+      return Math.min(length, super.send(introduced.flip()));
     }
   }
 
@@ -178,10 +220,12 @@ final class EmbeddedDriver implements AutoCloseable {
         int length,
         InetSocketAddress source,
         int index) {
-      if (setup.termLength() == TERM_BYTES) {
-        super.onSetupMessage(setup, buffer, length, source, index);
-      } else {
+      if (setup.termLength() != TERM_BYTES) {
         rejections.add(Rejection.OVER_LIMIT, source, "its Aeron terms are not of 64 KiB");
+      } else if (admissions != null && !admissions.admit(setup.sessionId(), buffer, length)) {
+        rejections.add(Rejection.OVER_LIMIT, source, "too many sessions have proved no key");
+      } else {
+        super.onSetupMessage(setup, buffer, length, source, index);
       }
     }
   }

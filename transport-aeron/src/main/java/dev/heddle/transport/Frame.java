@@ -42,6 +42,9 @@ final class Frame {
   static final int RESET = 5;
   static final int REFUSED = 6;
 
+  /** Rides on Aeron's set-up datagram, with the session's id as its serial. */
+  static final int INTRODUCTION = 7;
+
   /** Flag: answer at once. */
   static final int PROBE = 1;
 

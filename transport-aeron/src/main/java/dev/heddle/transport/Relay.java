@@ -59,12 +59,17 @@ final class Relay implements AutoCloseable {
     return (InetSocketAddress) server.socket().getLocalSocketAddress();
   }
 
-  /** Reads the sockets, and moves their frames, one each in turn, for as long as there is room. */
-  int forward(Batch upstream) {
+  /** Takes connections and a little of what each has sent, but forwards nothing. */
+  void read() {
     if (acceptKey.interestOps() == 0 && System.nanoTime() - acceptAgainNanos >= 0) {
       acceptKey.interestOps(SelectionKey.OP_ACCEPT);
     }
     waiter.dispatch();
+  }
+
+  /** Reads the sockets, and moves their frames, one each in turn, for as long as there is room. */
+  int forward(Batch upstream) {
+    read();
     int frames = 0;
     for (Connection next = withInput.peek(); next != null; next = withInput.peek()) {
       int length = next.socket.nextFrameLength();

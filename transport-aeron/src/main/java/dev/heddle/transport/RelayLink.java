@@ -2,6 +2,7 @@ package dev.heddle.transport;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * An ApplicationMaster's link to the hub, by a TCP socket to a relay. It loads no Aeron class.
@@ -19,7 +20,13 @@ public interface RelayLink extends Outbox, AutoCloseable {
    */
   static RelayLink connect(
       InetSocketAddress relay, SenderKey key, LinkListener listener, Duration timeout) {
-    return SocketLink.connect(relay, key, listener, timeout);
+    return connect(List.of(relay), key, listener, timeout);
+  }
+
+  /** The same for relays that are tried in turn, as are those of three ResourceManagers. */
+  static RelayLink connect(
+      List<InetSocketAddress> relays, SenderKey key, LinkListener listener, Duration timeout) {
+    return SocketLink.connect(List.copyOf(relays), key, listener, timeout);
   }
 
   LinkStatus status();

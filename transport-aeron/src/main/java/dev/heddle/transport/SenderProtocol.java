@@ -103,6 +103,13 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     }
   }
 
+  Frame introduce(Frame frame, int session) {
+    return frame
+        .begin(Frame.INTRODUCTION, key.sender, signing.id(), 0)
+        .serial(session)
+        .sign(workspace.hmac, signing.key());
+  }
+
   void setUnreachable(String detail) {
     setStatus(State.UNREACHABLE, detail);
   }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.agrona.CloseHelper;
@@ -25,7 +26,7 @@ final class SocketLink implements RelayLink {
 
   private static final int MAX_UNWRITTEN_BYTES = 128 << 10;
 
-  private final InetSocketAddress relay;
+  private final List<InetSocketAddress> relays;
   private final LinkListener listener;
   private final Waiter waiter = new Waiter();
 
@@ -39,18 +40,19 @@ final class SocketLink implements RelayLink {
   private final SenderProtocol protocol;
   private @Nullable FrameSocket socket;
   private long lastDialNanos = System.nanoTime() - REDIAL_NANOS;
+  private int dials;
   private boolean closed;
 
-  private SocketLink(InetSocketAddress relay, SenderKey key, LinkListener listener) {
-    this.relay = relay;
+  private SocketLink(List<InetSocketAddress> relays, SenderKey key, LinkListener listener) {
+    this.relays = relays;
     this.listener = new Unlocked(listener);
-    String hub = "the ResourceManager behind the relay at " + Addresses.describe(relay);
+    String hub = "the ResourceManager behind the relay at " + Addresses.describe(relays);
     protocol = new SenderProtocol(workspace, key, hub, System.nanoTime());
   }
 
   static RelayLink connect(
-      InetSocketAddress relay, SenderKey key, LinkListener listener, Duration timeout) {
-    SocketLink link = new SocketLink(relay, key, listener);
+      List<InetSocketAddress> relays, SenderKey key, LinkListener listener, Duration timeout) {
+    SocketLink link = new SocketLink(relays, key, listener);
     Thread thread = new Thread(link::run, "heddle-link");
     thread.setDaemon(true);
     thread.start();
@@ -165,7 +167,9 @@ final class SocketLink implements RelayLink {
       } else if (current != null) {
         read(current, now);
       } else if (now - lastDialNanos >= REDIAL_NANOS) {
-        dial();
+        for (int left = relays.size(); left > 0 && socket == null && !closed; left--) {
+          dial(relays.get(Math.floorMod(dials++, relays.size())));
+        }
       }
       flush();
       workspace.throwDeferred();
@@ -178,7 +182,7 @@ final class SocketLink implements RelayLink {
     return true;
   }
 
-  private void dial() {
+  private void dial(InetSocketAddress relay) {
     SocketChannel channel = null;
     try {
       lock.unlock();
@@ -214,7 +218,8 @@ final class SocketLink implements RelayLink {
         }
         protocol.receive(current.takeFrame(incoming, length));
       }
-      if (status().state() == State.UNREACHABLE && now - lastDialNanos >= SILENT_SOCKET_NANOS) {
+      if (status().state() == State.UNREACHABLE
+          && (relays.size() > 1 || now - lastDialNanos >= SILENT_SOCKET_NANOS)) {
         hangUp(current);
       }
     } catch (IOException e) {
@@ -231,7 +236,7 @@ final class SocketLink implements RelayLink {
 
   private void setUnreachable(IOException cause) {
     String why = cause.getMessage() == null ? "the connection was closed" : cause.getMessage();
-    protocol.setUnreachable("cannot reach the relay at " + Addresses.describe(relay) + ": " + why);
+    protocol.setUnreachable("cannot reach the relay at " + Addresses.describe(relays) + ": " + why);
   }
 
   private void flush() {

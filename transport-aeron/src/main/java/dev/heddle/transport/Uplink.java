@@ -2,6 +2,7 @@ package dev.heddle.transport;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * A NodeManager's link to the hub: one Aeron session for its own messages and for those of its
@@ -13,7 +14,12 @@ public interface Uplink extends Endpoint, Outbox {
    * while it does not answer. Sockets are bound only to the local address that leads to the hub.
    */
   static Uplink connect(InetSocketAddress hub, SenderKey key) {
-    return AeronUplink.connect(hub, key);
+    return connect(List.of(hub), key);
+  }
+
+  /** The same for several hubs, of which one listens at a time. It moves to whichever does. */
+  static Uplink connect(List<InetSocketAddress> hubs, SenderKey key) {
+    return AeronUplink.connect(List.copyOf(hubs), key);
   }
 
   /**

@@ -1,16 +1,14 @@
 package dev.heddle.cli;
 
 import dev.heddle.client.internal.ClusterAccess;
-import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.nodemanager.NodeManager;
 import dev.heddle.protocol.internal.ClusterKeys;
-import dev.heddle.resourcemanager.ResourceManager;
+import dev.heddle.resourcemanager.ResourceManagerDaemon;
 import dev.heddle.runtime.Halt;
 import java.time.Clock;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.slf4j.LoggerFactory;
@@ -22,8 +20,8 @@ abstract class DaemonCommand extends Subcommand {
   @Option(names = "-D", paramLabel = "KEY=VALUE", description = "A setting, over the files' own.")
   Map<String, String> overrides = new LinkedHashMap<>();
 
-  /** Starts the daemon under the teardown, and returns what to say about its settings. */
-  abstract List<String> start(Config config, ClusterKeys keys);
+  /** Starts the daemon under the teardown, and blocks. */
+  abstract void serve(Config config, ClusterKeys keys) throws InterruptedException;
 
   @Override
   final void run() throws InterruptedException {
@@ -31,22 +29,19 @@ abstract class DaemonCommand extends Subcommand {
     Thread.setDefaultUncaughtExceptionHandler((thread, bug) -> Halt.onBug(bug));
     Config config = Config.load(confFolder(), overrides);
     config.check();
-    for (String warning : start(config, ClusterAccess.keys(config))) {
-      LoggerFactory.getLogger(Config.class).warn("{}", warning);
-    }
-    new CountDownLatch(1).await();
+    serve(config, ClusterAccess.keys(config));
   }
 
   @Command(
-      description = "Runs a ResourceManager in the foreground.",
+      description = "Runs a ResourceManager in the foreground. It takes up where it left off.",
       footer = "%nExample:%n  heddle rm --conf /etc/heddle")
   static final class ResourceManagerCommand extends DaemonCommand {
     @Override
-    List<String> start(Config config, ClusterKeys keys) {
-      AuditFile.open(config, "rm-" + config.get(ClusterSettings.RM_HTTP_ADDRESS).port());
-      return teardown()
-          .open(() -> ResourceManager.start(config, keys), ResourceManager::close)
-          .warnings();
+    void serve(Config config, ClusterKeys keys) {
+      AuditFile.open(config, "rm-" + ResourceManagerDaemon.httpAddress(config).port());
+      throw teardown()
+          .open(() -> new ResourceManagerDaemon(config, keys), ResourceManagerDaemon::close)
+          .awaitFailure();
     }
   }
 
@@ -56,10 +51,11 @@ abstract class DaemonCommand extends Subcommand {
           "%nExample:%n  heddle nm --conf /etc/heddle -D yarn.nodemanager.resource.cpu-vcores=8")
   static final class NodeManagerCommand extends DaemonCommand {
     @Override
-    List<String> start(Config config, ClusterKeys keys) {
+    void serve(Config config, ClusterKeys keys) throws InterruptedException {
       AuditFile.open(config, "nm-" + config.get(NodeSettings.HTTP_ADDRESS).port());
       teardown().open(() -> NodeManager.start(config, keys, Clock.systemUTC()), NodeManager::close);
-      return config.warnings();
+      config.warnings().forEach(line -> LoggerFactory.getLogger(Config.class).warn("{}", line));
+      new CountDownLatch(1).await();
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.transport.DriverFolder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,25 +31,32 @@ final class DevCluster {
           NodeState.DECOMMISSIONED);
 
   private final DevFolder folder;
-  private final DevDaemon manager;
+  private final List<DevDaemon> managers = new ArrayList<>();
   private final List<DevDaemon> nodes = new ArrayList<>();
 
   DevCluster(DevFolder folder) {
     this.folder = folder;
-    manager = new DevDaemon(folder, "rm");
+    for (int i = 1; i <= folder.managers(); i++) {
+      managers.add(new DevDaemon(folder, folder.managers() == 1 ? "rm" : "rm-" + i));
+    }
     for (int i = 1; i <= folder.nodePorts().size(); i++) {
       nodes.add(new DevDaemon(folder, "nm-" + i));
     }
   }
 
   boolean isAnyAlive() {
-    return manager.isAlive() || nodes.stream().anyMatch(DevDaemon::isAlive);
+    return managers.stream().anyMatch(DevDaemon::isAlive)
+        || nodes.stream().anyMatch(DevDaemon::isAlive);
   }
 
   /** Starts those that are dead, and returns once all serve. On failure they are stopped again. */
   void start(Config config, Teardown teardown, Consumer<String> notes) throws InterruptedException {
-    if (!manager.isAlive()) {
-      teardown.open(() -> manager.start("rm", Map.of()), DevCluster::stop);
+    for (int i = 0; i < managers.size(); i++) {
+      DevDaemon manager = managers.get(i);
+      Map<String, String> own = DevManagers.of(config, i);
+      if (!manager.isAlive()) {
+        teardown.open(() -> manager.start("rm", own), DevCluster::stop);
+      }
     }
     // The ResourceManager may still list a node from before it died.
     Map<Integer, Long> mustBeHeardAfter = new HashMap<>();
@@ -62,7 +70,7 @@ final class DevCluster {
         teardown.open(() -> node.start("nm", own), DevCluster::stop);
       }
     }
-    awaitReady(ClusterAccess.withSecret(config).resourceManager(), mustBeHeardAfter, notes);
+    awaitReady(ClusterAccess.withSecret(config), mustBeHeardAfter, notes);
     teardown.keep();
   }
 
@@ -74,8 +82,10 @@ final class DevCluster {
       running += node.askToStop() ? 1 : 0;
     }
     nodes.forEach(DevDaemon::awaitStopped);
-    running += manager.askToStop() ? 1 : 0;
-    manager.awaitStopped();
+    for (DevDaemon manager : managers) {
+      running += manager.askToStop() ? 1 : 0;
+    }
+    managers.forEach(DevDaemon::awaitStopped);
     if (folder.isConfigured()) {
       Config config = Config.load(folder.conf(), Map.of());
       for (int i = 0; i < nodes.size(); i++) {
@@ -93,11 +103,22 @@ final class DevCluster {
     DriverFolder.sweep();
   }
 
-  private void awaitReady(HttpCaller http, Map<Integer, Long> waitingFor, Consumer<String> notes)
+  /** Throws unless each ResourceManager is active or has joined the one that is. */
+  private static void requireStandbys(ClusterAccess access) {
+    for (String address : Arrays.asList(access.address().split(","))) {
+      HttpCaller.ofResourceManagers(address, access.credential(), Duration.ZERO)
+          .withTimeout(CALL_TIMEOUT)
+          .get("/ws/v1/cluster/nodes", json -> json);
+    }
+  }
+
+  private void awaitReady(
+      ClusterAccess access, Map<Integer, Long> waitingFor, Consumer<String> notes)
       throws InterruptedException {
     long start = System.nanoTime();
+    HttpCaller http = access.resourceManager().waitingUpTo(Duration.ZERO);
     while (true) {
-      manager.requireNotExited();
+      managers.forEach(DevDaemon::requireNotExited);
       nodes.forEach(DevDaemon::requireNotExited);
       String problem;
       try {
@@ -112,6 +133,7 @@ final class DevCluster {
           }
         }
         if (waitingFor.isEmpty()) {
+          requireStandbys(access);
           return;
         }
         problem = waitingFor.size() + " of its nodes have not joined";

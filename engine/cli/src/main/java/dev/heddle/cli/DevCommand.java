@@ -1,8 +1,8 @@
 package dev.heddle.cli;
 
 import dev.heddle.client.internal.ClusterAccess;
-import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.HaSettings;
 import dev.heddle.protocol.internal.JsonObject;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -42,6 +42,12 @@ final class DevCommand {
     @Nullable Integer nodes;
 
     @Option(
+        names = "--rms",
+        paramLabel = "1|3",
+        description = "How many ResourceManagers; three fail over. Default: as last time, or 1.")
+    @Nullable Integer managers;
+
+    @Option(
         names = "--hadoop",
         description =
             "Also serve Hadoop's own clients, believing whatever user name they give. Needs JDK 17"
@@ -56,16 +62,19 @@ final class DevCommand {
       if (nodes != null && (nodes < 1 || nodes > MOST_NODES)) {
         throw Failure.badInput("--nodes must be from 1 to " + MOST_NODES + ", not " + nodes);
       }
+      if (managers != null && managers != 1 && managers != HaSettings.MEMBERS) {
+        throw Failure.badInput("--rms must be 1 or 3, not " + managers);
+      }
       if (hadoop) {
         DevHadoop.switchOn(overrides);
       }
       try (DevFolder dev = DevFolder.create(folder)) {
         // A restart keeps its own settings, whatever the environment names.
         Path base = dev.isConfigured() && namedConfFolder() == null ? dev.conf() : confFolder();
-        Config config = DevSettings.write(dev, base, overrides, nodes, console());
+        Config config = DevSettings.write(dev, base, overrides, nodes, managers, console());
         new DevCluster(dev).start(config, teardown(), console()::note);
         int count = dev.nodePorts().size();
-        String address = config.get(ClusterSettings.RM_HTTP_ADDRESS).toString();
+        String address = HaSettings.httpAddresses(config);
         String link =
             TokenCommand.link(
                 config,
@@ -84,8 +93,12 @@ final class DevCommand {
           console().note("the console, signed in as you: " + link);
           console()
               .note(
-                  "the ResourceManager at %s and %d %s are ready; to use them:"
-                      .formatted(address, count, count == 1 ? "node" : "nodes"));
+                  "the ResourceManager%s at %s and %d %s are ready; to use them:"
+                      .formatted(
+                          dev.managers() == 1 ? "" : "s",
+                          address,
+                          count,
+                          count == 1 ? "node" : "nodes"));
           String quoted = "'" + dev.conf().toString().replace("'", "'\\''") + "'";
           console().out.line("export YARN_CONF_DIR=" + quoted);
         }

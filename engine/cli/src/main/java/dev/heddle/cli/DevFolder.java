@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
@@ -24,13 +25,14 @@ final class DevFolder implements AutoCloseable {
   final Path path;
   private final FileChannel lock;
   private List<Integer> nodePorts = List.of();
+  private int managers = 1;
 
   private DevFolder(Path folder) throws IOException {
     path = folder.toRealPath();
     lock = FileChannel.open(path.resolve(LOCK), CREATE, WRITE);
     lock.lock();
     if (Files.exists(path.resolve(STATE))) {
-      nodePorts = readPorts(path.resolve(STATE));
+      readState(path.resolve(STATE));
     }
   }
 
@@ -88,10 +90,19 @@ final class DevFolder implements AutoCloseable {
     return nodePorts;
   }
 
-  void nodePorts(List<Integer> ports) {
+  int managers() {
+    return managers;
+  }
+
+  void daemons(int managerCount, List<Integer> ports) {
     List<JsonObject> nodes = ports.stream().map(port -> JsonObject.of("port", port)).toList();
-    write(STATE, Json.pretty(JsonObject.of("version", VERSION).put("nodes", nodes)) + "\n");
+    write(
+        STATE,
+        Json.pretty(
+                JsonObject.of("version", VERSION).put("managers", managerCount).put("nodes", nodes))
+            + "\n");
     nodePorts = List.copyOf(ports);
+    managers = managerCount;
   }
 
   Path secretFile() {
@@ -125,13 +136,14 @@ final class DevFolder implements AutoCloseable {
     }
   }
 
-  private static List<Integer> readPorts(Path file) throws IOException {
+  private void readState(Path file) throws IOException {
     try {
       JsonObject state = Json.parse(Files.readAllBytes(file));
       if (state.longValue("version") > VERSION) {
         throw Failure.badInput(file + " is from a newer release of Heddle; use that release");
       }
-      return state.objects("nodes", node -> (int) node.longValue("port"));
+      managers = state.intValue("managers", 1) == 1 ? 1 : HaSettings.MEMBERS;
+      nodePorts = state.objects("nodes", node -> (int) node.longValue("port"));
     } catch (IllegalArgumentException e) {
       throw Failure.badInput(file + " is damaged (" + e.getMessage() + "); restore or remove it");
     }

@@ -3,6 +3,7 @@ package dev.heddle.cli;
 import com.sun.management.OperatingSystemMXBean;
 import dev.heddle.config.Address;
 import dev.heddle.config.Config;
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.HadoopJars;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.NodeSettings;
@@ -64,6 +65,10 @@ final class DevHadoop {
     if (!given.isSet(NodeSettings.VCORES)
         && Runtime.getRuntime().availableProcessors() < LEAST_VCORES) {
       defaults.put(NodeSettings.VCORES.key(), Integer.toString(LEAST_VCORES));
+    }
+    if (!given.isSet(HaSettings.RETRY_INTERVAL)) {
+      // Hadoop's half a minute would be most of every restart and failover.
+      defaults.put(HaSettings.RETRY_INTERVAL.key(), "250");
     }
     return defaults;
   }

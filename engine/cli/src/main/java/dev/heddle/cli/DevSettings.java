@@ -6,6 +6,7 @@ import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.ContainerSettings;
 import dev.heddle.config.FileSettings;
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.LoadedPolicy;
 import dev.heddle.config.NodeSettings;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a development cluster's settings. */
@@ -48,6 +50,9 @@ final class DevSettings {
   private static final List<Setting<?>> NOT_SETTABLE =
       List.of(
           ClusterSettings.RM_HOSTNAME,
+          HaSettings.ENABLED,
+          HaSettings.IDS,
+          HaSettings.ID,
           NodeSettings.HOSTNAME,
           NodeSettings.HTTP_ADDRESS,
           NodeSettings.RELAY_ADDRESS);
@@ -63,6 +68,7 @@ final class DevSettings {
       @Nullable Path base,
       Map<String, String> overrides,
       @Nullable Integer nodes,
+      @Nullable Integer managers,
       Console console) {
     for (Setting<?> setting : NOT_SETTABLE) {
       if (overrides.containsKey(setting.key())) {
@@ -77,26 +83,41 @@ final class DevSettings {
     NOT_SETTABLE.forEach(setting -> own.put(setting.key(), ""));
     own.put(ClusterSettings.RM_HOSTNAME.key(), LOOPBACK);
     own.put(NodeSettings.HOSTNAME.key(), LOOPBACK);
-    List<Setting<Address>> addresses = new ArrayList<>(MANAGER_ADDRESSES);
+    List<String> ids = DevManagers.ids(dev, managers);
+    own.putAll(DevManagers.settings(given, ids, LOOPBACK));
+    List<Setting<Address>> plain = new ArrayList<>(MANAGER_ADDRESSES);
     if (given.get(HadoopSettings.ENABLED)) {
-      addresses.addAll(DevHadoop.MANAGER_ADDRESSES);
+      plain.addAll(DevHadoop.MANAGER_ADDRESSES);
     }
+    for (Setting<Address> setting : plain) {
+      if (!ids.isEmpty() && overrides.containsKey(setting.key())) {
+        throw Failure.badInput(
+            "with three ResourceManagers, name the one that is meant, as in " + setting + ".rm1");
+      }
+      own.put(setting.key(), "");
+    }
+    List<Setting<Address>> addresses = DevManagers.addresses(plain, ids);
     for (Setting<Address> setting : addresses) {
       boolean chosenEarlier =
           earlier != null
-              && (MANAGER_ADDRESSES.contains(setting) || earlier.get(HadoopSettings.ENABLED));
+              && earlier.isSet(setting)
+              && (earlier.get(HadoopSettings.ENABLED)
+                  || !ids.isEmpty()
+                  || MANAGER_ADDRESSES.contains(setting));
       Address address =
           overrides.containsKey(setting.key())
               ? onLoopback(given, setting)
               : earlier != null && chosenEarlier ? earlier.get(setting) : new Address(LOOPBACK, 0);
-      int port = address.port() == 0 ? freePort(taken) : address.port();
-      taken.add(port);
+      int count = DevManagers.portsOf(setting);
+      int port = address.port() == 0 ? freePorts(taken, count) : address.port();
+      IntStream.range(port, port + count).forEach(taken::add);
       own.put(setting.key(), new Address(address.host(), port).toString());
     }
     // A real cluster's folders and secret must not be shared; this cluster's own are kept.
     if (!dev.conf().equals(base)) {
       own.put(ClusterSettings.SECRET_FILE.key(), dev.secretFile().toString());
       own.put(ClusterSettings.TMP_DIR.key(), dev.path.resolve("state").toString());
+      own.put(HaSettings.STATE_DIR.key(), "");
       own.put(NodeSettings.LOCAL_DIRS.key(), "");
       own.put(NodeSettings.LOG_DIRS.key(), "");
       overrides.keySet().stream()
@@ -120,7 +141,7 @@ final class DevSettings {
     if (running && (!overrides.isEmpty() || !dev.conf().equals(base))) {
       console.note("daemons that are already running keep the settings that they started with");
     }
-    dev.nodePorts(ports(dev, nodes, running, taken));
+    dev.daemons(Math.max(1, ids.size()), ports(dev, nodes, running, taken));
     config.writeTo(dev.conf());
     return Config.load(dev.conf(), Map.of());
   }
@@ -182,7 +203,7 @@ final class DevSettings {
       new DevCluster(dev).stop();
     }
     while (ports.size() < wanted) {
-      ports.add(freePort(taken));
+      ports.add(freePorts(taken, 1));
     }
     return ports.subList(0, wanted);
   }
@@ -195,10 +216,11 @@ final class DevSettings {
     return address;
   }
 
-  private static int freePort(Set<Integer> taken) {
+  /** The first of that many in a row. */
+  private static int freePorts(Set<Integer> taken, int count) {
     for (int tries = 0; tries < 1000; tries++) {
       int port = FIRST_PORT + ThreadLocalRandom.current().nextInt(PORTS);
-      if (taken.add(port) && isFree(port)) {
+      if (IntStream.range(port, port + count).allMatch(each -> taken.add(each) && isFree(each))) {
         return port;
       }
     }

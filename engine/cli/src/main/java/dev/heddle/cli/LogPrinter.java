@@ -60,7 +60,8 @@ final class LogPrinter implements LogFollower.Listener {
       return;
     }
     if (follow) {
-      new LogFollower(access, this).follow(new ApplicationFeed(access.resourceManager(), id));
+      new LogFollower(access, this)
+          .follow(new ApplicationFeed(access.runningResourceManager(), id));
     } else {
       Map<ContainerId, ContainerReport> containers = new TreeMap<>();
       for (; !page.isEmpty(); page = feed.next(Duration.ZERO).containers()) {

@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+
 import dev.heddle.client.ClusterClient;
 import dev.heddle.client.MasterClient;
 import dev.heddle.client.internal.ClusterAccess;
@@ -177,7 +178,7 @@ final class MapReduceRun {
 
   private void tidyUp() {
     if (!ended) {
-      boolean killed = RunCommand.killIfReachable(cluster, id);
+      boolean killed = RunCommand.killIfReachable(Subcommand.hurriedClient(access), id);
       if (teardown.wasSignalled()) {
         console.lastWords(
             killed

@@ -121,7 +121,9 @@ final class RunCommand extends Subcommand.WithJson {
           .masterResource(master)
           .masterLaunch(RunMaster.launch(staged, access.address(), jvm));
     }
-    teardown().open(() -> submit(cluster, submission), submitted -> kill(cluster, submitted));
+    teardown()
+        .open(
+            () -> submit(cluster, submission), submitted -> kill(hurriedClient(access), submitted));
     if (detach) {
       teardown().keep();
       if (json) {
@@ -164,7 +166,8 @@ final class RunCommand extends Subcommand.WithJson {
     ApplicationReport report;
     try {
       report =
-          new LogFollower(access, view).follow(new ApplicationFeed(access.resourceManager(), id));
+          new LogFollower(access, view)
+              .follow(new ApplicationFeed(access.runningResourceManager(), id));
     } finally {
       notices.stop();
       console().progress("");

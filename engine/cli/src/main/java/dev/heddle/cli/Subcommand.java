@@ -5,6 +5,7 @@ import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.Config;
 import dev.heddle.protocol.internal.HttpCaller;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -65,7 +66,12 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   static ClusterClient client(ClusterAccess access) {
-    return ClusterClient.of(access.address(), access.credential().text());
+    return ClusterClient.of(access.address(), access.credential().text(), access.patience());
+  }
+
+  /** For a last call on the way out, which must not keep the user waiting through an outage. */
+  static ClusterClient hurriedClient(ClusterAccess access) {
+    return ClusterClient.of(access.address(), access.credential().text(), Duration.ofSeconds(5));
   }
 
   private Heddle root() {

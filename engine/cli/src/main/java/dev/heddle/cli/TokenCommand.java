@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.JsonObject;
@@ -82,7 +83,7 @@ final class TokenCommand extends Subcommand.WithJson {
     return "%s://%s%s?token=%s"
         .formatted(
             token.trust().scheme(),
-            config.get(ClusterSettings.RM_HTTP_ADDRESS),
+            HaSettings.addresses(config, ClusterSettings.RM_HTTP_ADDRESS).get(0),
             SignIn.PATH,
             token.text());
   }

@@ -77,8 +77,9 @@ class BadInputIT extends SandboxTestBase {
       String relay = "-Dheddle.resourcemanager.relay.address=127.0.0.1:0";
       String state = "-Dhadoop.tmp.dir=" + box.folder.resolve("state");
 
-      box.heddle("rm", http + busy, aeron + "127.0.0.1:0", relay).isRefused(1, busy, "in use");
-      box.heddle("rm", http + "127.0.0.1:0", aeron + busyUdp, relay)
+      box.heddle("rm", http + busy, aeron + "127.0.0.1:0", relay, state)
+          .isRefused(1, busy, "in use");
+      box.heddle("rm", http + "127.0.0.1:0", aeron + busyUdp, relay, state)
           .isRefused(1, "port " + udp.getLocalPort(), "in use");
       box.heddle("nm", "-Dyarn.nodemanager.webapp.address=" + busy, aeron + busyUdp, state)
           .isRefused(1, busy, "in use");

@@ -202,7 +202,7 @@ final class Sandbox implements AutoCloseable {
   /** Tidies up after a test that failed. */
   @Override
   public void close() {
-    if (Files.exists(cluster.resolve("rm.pid"))) {
+    if (names(cluster).stream().anyMatch(name -> name.endsWith(".pid"))) {
       heddle("dev", "stop", cluster.toString()).end();
     }
     processes().forEach(ProcessHandle::destroyForcibly);

@@ -5,6 +5,7 @@ import static dev.heddle.client.internal.ClusterAccess.APPS;
 import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.Config;
 import dev.heddle.config.ConfigException;
+import dev.heddle.config.HaSettings;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
@@ -58,12 +59,21 @@ public final class ClusterClient {
   }
 
   /**
-   * The cluster whose ResourceManager serves HTTP at {@code host:port}.
+   * The cluster whose ResourceManager serves HTTP at {@code host:port}. Give three between commas
+   * if there are three.
    *
    * @param token a bearer token of the HTTP API
    */
   public static ClusterClient of(String address, String token) {
-    return new ClusterClient(new ClusterAccess(address, Credential.parse(token)));
+    return of(address, token, Config.defaults().get(HaSettings.MAX_WAIT));
+  }
+
+  /**
+   * The same, with a limit other than two minutes on how long a call waits for a ResourceManager
+   * that is restarting or being elected. No call waits for a cluster that has never answered.
+   */
+  public static ClusterClient of(String address, String token, Duration maxWait) {
+    return new ClusterClient(new ClusterAccess(address, Credential.parse(token), maxWait));
   }
 
   /** Takes a new id to submit under. */

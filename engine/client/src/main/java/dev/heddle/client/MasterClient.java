@@ -13,6 +13,7 @@ import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.JsonObject;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,16 +36,20 @@ public final class MasterClient implements AutoCloseable {
   private final NodeClient nodes;
   private final AtomicBoolean listening = new AtomicBoolean();
 
-  private MasterClient(String relay, Credential credential) {
+  private MasterClient(String relays, Credential credential) {
     AttemptId owner = credential.attempt();
     if (owner == null) {
       throw new HeddleException(HeddleException.Kind.INVALID, "the credential is not an attempt's");
     }
-    NodeId address = NodeId.parse(relay);
+    List<InetSocketAddress> addresses =
+        Arrays.stream(relays.split(","))
+            .map(NodeId::parse)
+            .map(relay -> new InetSocketAddress(relay.host(), relay.port()))
+            .toList();
     attempt = owner;
     session = new MasterSession(owner, credential);
     nodes = new NodeClient(Credential.following(session::credential));
-    session.connect(new InetSocketAddress(address.host(), address.port()));
+    session.connect(addresses);
   }
 
   /** Connects the master of the container that this process runs in. */
@@ -56,7 +61,8 @@ public final class MasterClient implements AutoCloseable {
   public static MasterClient unmanaged(ClusterClient cluster, ApplicationId id) {
     JsonObject access = cluster.unmanagedAccess(id);
     return new MasterClient(
-        access.string("relayAddress"), Credential.parse(access.string("credential")));
+        access.string("relayAddresses", access.string("relayAddress")),
+        Credential.parse(access.string("credential")));
   }
 
   /**

@@ -85,7 +85,7 @@ final class MasterSession implements LinkListener {
     return credential;
   }
 
-  void connect(InetSocketAddress relay) {
+  void connect(List<InetSocketAddress> relays) {
     SenderId sender =
         SenderId.master(
             attempt.applicationId().clusterTimestamp(),
@@ -93,7 +93,7 @@ final class MasterSession implements LinkListener {
             attempt.attempt());
     SenderKey key = new SenderKey(sender, () -> credential.keyId(), id -> credential.linkKey());
     try {
-      RelayLink connected = RelayLink.connect(relay, key, this, CONNECT_TIMEOUT);
+      RelayLink connected = RelayLink.connect(relays, key, this, CONNECT_TIMEOUT);
       synchronized (this) {
         link = connected;
       }

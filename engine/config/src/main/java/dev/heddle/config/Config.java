@@ -207,6 +207,7 @@ public final class Config {
         mistakes.attempt(() -> get(setting));
       }
     }
+    mistakes.attempt(() -> HaSettings.readMembers(this));
     mistakes.attempt(() -> ResourceType.all(this));
     mistakes.attempt(() -> NodeSettings.otherResources(this));
     mistakes.throwIfAny();

@@ -30,6 +30,8 @@ final class Contradictions {
   }
 
   private void find() {
+    String ids = HaSettings.IDS.key();
+    HaSettings.wrongCount(config).ifPresent(why -> found.add(config.where(ids) + ids + " " + why));
     List<ResourceType> types = ResourceType.all(config);
     ResourceType memory = types.get(0);
     againstNode(memory, NodeSettings.MEMORY_MB, SchedulerSettings.MINIMUM_MB);

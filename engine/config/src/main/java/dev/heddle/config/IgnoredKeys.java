@@ -64,6 +64,11 @@ final class IgnoredKeys {
     } catch (ConfigException e) {
       // The NodeManager reports this.
     }
+    try {
+      HaSettings.readMembers(config);
+    } catch (ConfigException e) {
+      // Whoever needs an address reports this.
+    }
     for (String type : List.of(ResourceType.MEMORY, ResourceType.VCORES)) {
       read(config, SchedulerSettings.TYPE_MINIMUM.of(type));
       read(config, SchedulerSettings.TYPE_MAXIMUM.of(type));

@@ -15,6 +15,7 @@ final class SettingGroup {
   static List<SettingGroup> all() {
     return List.of(
         ClusterSettings.GROUP,
+        HaSettings.GROUP,
         SchedulerSettings.GROUP,
         PlacementSettings.GROUP,
         NodeSettings.GROUP,

@@ -1,8 +1,10 @@
 package dev.heddle.nodemanager;
 
+import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.PlacementSettings;
 import dev.heddle.protocol.NodeId;
@@ -74,10 +76,8 @@ public final class NodeManager implements AutoCloseable {
     closers.push(spent::close);
 
     HttpCaller resourceManager =
-        new HttpCaller(
-            "ResourceManager",
-            config.get(ClusterSettings.RM_HTTP_ADDRESS).toString(),
-            keys.clusterCredential());
+        HttpCaller.ofResourceManagers(
+            HaSettings.httpAddresses(config), keys.clusterCredential(), Duration.ZERO);
     Viewers viewers = new Viewers(config, resourceManager);
     closers.push(viewers::close);
     LogReader logs = new LogReader(folders, config.get(FileSettings.LOG_FILE_MB));
@@ -92,7 +92,14 @@ public final class NodeManager implements AutoCloseable {
     AuxServices services = new AuxServices(config, folders.state().resolve("services"), gateway);
     closers.push(services::close);
     Provisions provisions =
-        new Provisions(config, folders, services, accounts, resourceManager, janitor, gateway);
+        new Provisions(
+            config,
+            folders,
+            services,
+            accounts,
+            resourceManager.waitingUpTo(config.get(HaSettings.MAX_WAIT)),
+            janitor,
+            gateway);
     closers.push(provisions::close);
 
     Uplink uplink =
@@ -150,8 +157,11 @@ public final class NodeManager implements AutoCloseable {
    *     line for the user and nothing left open
    */
   public static NodeManager start(Config config, ClusterKeys keys, Clock clock) {
-    InetSocketAddress hub = config.get(ClusterSettings.RM_AERON_ADDRESS).resolve();
-    return open(config, keys, clock, key -> Uplink.connect(hub, key));
+    List<InetSocketAddress> hubs =
+        HaSettings.addresses(config, ClusterSettings.RM_AERON_ADDRESS).stream()
+            .map(Address::resolve)
+            .toList();
+    return open(config, keys, clock, key -> Uplink.connect(hubs, key));
   }
 
   /** Like {@link #start}, but on the driver of an in-process hub, which must outlive the node. */

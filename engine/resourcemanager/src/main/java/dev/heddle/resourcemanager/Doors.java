@@ -13,6 +13,9 @@ import dev.heddle.transport.Hub;
 import dev.heddle.transport.KeyResolver;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.TransportException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nodes null if they are in this process
  * @param hostname stands in for a wildcard host when an address is given out
+ * @param everyRelay those of all three ResourceManagers; none if this is the only one
  */
-record Doors(Hub hub, @Nullable Address nodes, Address relay, String hostname) {
+record Doors(
+    Hub hub, @Nullable Address nodes, Address relay, String hostname, List<Address> everyRelay) {
   static Doors open(Config config, ClusterKeys keys, boolean inProcess) {
     KeyResolver resolver =
         new KeyResolver() {
@@ -52,7 +57,8 @@ record Doors(Hub hub, @Nullable Address nodes, Address relay, String hostname) {
           hub,
           inProcess ? null : new Address(config.get(nodes).host(), hub.address().getPort()),
           new Address(config.get(relay).host(), relayPort),
-          config.get(ClusterSettings.RM_HOSTNAME));
+          config.get(ClusterSettings.RM_HOSTNAME),
+          Membership.advertised(config, relay));
     } catch (RuntimeException e) {
       hub.close();
       throw e instanceof TransportException failure ? busy(relay, failure) : e;
@@ -60,14 +66,22 @@ record Doors(Hub hub, @Nullable Address nodes, Address relay, String hostname) {
   }
 
   @Nullable Address advertisedToNodes() {
-    return nodes == null ? null : advertised(nodes);
+    return nodes == null ? null : advertised(nodes, hostname);
   }
 
   Address advertisedRelay() {
-    return advertised(relay);
+    return advertised(relay, hostname);
   }
 
-  private Address advertised(Address bound) {
+  /** Between commas, this one's first. */
+  String advertisedRelays() {
+    return Stream.concat(Stream.of(advertisedRelay()), everyRelay.stream())
+        .distinct()
+        .map(Address::toString)
+        .collect(Collectors.joining(","));
+  }
+
+  static Address advertised(Address bound, String hostname) {
     boolean wildcard = bound.host().chars().allMatch(c -> c == '0' || c == '.' || c == ':');
     return wildcard ? new Address(hostname, bound.port()) : bound;
   }

@@ -220,7 +220,8 @@ final class RestRoutes {
     return Reply.json(
         JsonObject.of("appAttemptId", credential.attempt())
             .put("credential", credential.text())
-            .put("relayAddress", doors.advertisedRelay()));
+            .put("relayAddress", doors.advertisedRelay())
+            .put("relayAddresses", doors.advertisedRelays()));
   }
 
   private Reply attempts(Call call) {

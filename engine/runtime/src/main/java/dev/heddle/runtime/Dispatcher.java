@@ -35,12 +35,14 @@ final class Dispatcher extends Handler.Abstract {
   private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
 
   private final List<Route> routes;
+  private final @Nullable Function<String, Reply> otherwise;
   private final Admission admission;
   private final @Nullable Function<Call, CompletionStage<?>> guard;
   private final BodyBudget bodies = new BodyBudget();
 
   Dispatcher(Router router, Gatekeeper gatekeeper, int callsPerSecond) {
     this.routes = router.routes();
+    this.otherwise = router.otherwise();
     this.guard = router.guard();
     this.admission = new Admission(gatekeeper, guard != null, callsPerSecond);
   }
@@ -94,6 +96,10 @@ final class Dispatcher extends Handler.Abstract {
       if (values != null) {
         allowed.add(route.method());
       }
+    }
+    if (otherwise != null) {
+      return CompletableFuture.completedFuture(
+          otherwise.apply(request.getHttpURI().getPathQuery()));
     }
     admission.identify(request, null);
     if (allowed.isEmpty()) {

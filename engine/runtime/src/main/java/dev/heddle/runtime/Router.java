@@ -104,6 +104,7 @@ public final class Router {
 
   private final List<Route> routes = new ArrayList<>();
   private boolean trustsUserNames;
+  private @Nullable Function<String, Reply> otherwise;
   private @Nullable Function<Call, CompletionStage<?>> guard;
 
   /**
@@ -199,6 +200,20 @@ public final class Router {
 
   @Nullable Function<Call, CompletionStage<?>> guard() {
     return guard;
+  }
+
+  /**
+   * Answers every call that no route takes, whoever makes it and without reading its body.
+   *
+   * @param handler is given the path and the query, as they came
+   */
+  public Router otherwise(Function<String, Reply> handler) {
+    otherwise = handler;
+    return this;
+  }
+
+  @Nullable Function<String, Reply> otherwise() {
+    return otherwise;
   }
 
   boolean trustsUserNames() {

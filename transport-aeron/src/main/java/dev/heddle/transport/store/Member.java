@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.heddle.transport.TransportException;
 import java.io.IOException;
 import java.nio.channels.Selector;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class Member implements AutoCloseable {
   private final @Nullable Fellowship fellowship;
   private volatile boolean woken;
   private volatile boolean stopping;
+  private final AtomicBoolean standingDown = new AtomicBoolean();
   private long logEnd;
   private long remindNanos = System.nanoTime();
 
@@ -72,6 +74,11 @@ final class Member implements AutoCloseable {
         }
       }
     }
+  }
+
+  void standDown() {
+    standingDown.set(true);
+    wake();
   }
 
   void stop() {
@@ -226,7 +233,9 @@ final class Member implements AutoCloseable {
         long position = replica.contents.position;
         logEnd = Math.max(logEnd, position);
         mark.advance(position);
-        if (!isHealthy() || !keepHouse(now)) {
+        if (!isHealthy()
+            || !keepHouse(now)
+            || (standingDown.getAndSet(false) && replica.isElected())) {
           return false;
         }
         compactor.work(now);

@@ -43,6 +43,11 @@ public final class ReplicatedStore implements AutoCloseable {
     }
   }
 
+  /** Ends this member's term, if it has one, so that there is an election. */
+  public void standDown() {
+    member.standDown();
+  }
+
   /** Ends any term, and waits until the folder and the ports are free. */
   @Override
   public void close() {

@@ -2,6 +2,7 @@ package dev.heddle.client.internal;
 
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.HaSettings;
 import dev.heddle.config.Pem;
 import dev.heddle.config.Printable;
 import dev.heddle.config.SecuritySettings;
@@ -17,12 +18,18 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Where a cluster's ResourceManager is, and the credential that opens it and its nodes. */
-public record ClusterAccess(String address, Credential credential) {
+/**
+ * Where a cluster's ResourceManager is, and the credential that opens it and its nodes.
+ *
+ * @param address several, between commas, if there are several
+ * @param patience how long a call waits out a restart or an election
+ */
+public record ClusterAccess(String address, Credential credential, Duration patience) {
   public static final String APPS = "/ws/v1/cluster/apps";
 
   private static final String TOKEN = "HEDDLE_TOKEN";
@@ -38,16 +45,21 @@ public record ClusterAccess(String address, Credential credential) {
     // Either of the two may ask for TLS.
     boolean upgrade = !token.trust().isTls() && SecuritySettings.usesTls(config);
     return new ClusterAccess(
-        config.get(ClusterSettings.RM_HTTP_ADDRESS).toString(),
-        upgrade ? token.over(trust(config)) : token);
+        HaSettings.httpAddresses(config),
+        upgrade ? token.over(trust(config)) : token,
+        config.get(HaSettings.MAX_WAIT));
   }
 
   public static ClusterAccess withSecret(Config config) {
-    return of(config.get(ClusterSettings.RM_HTTP_ADDRESS).toString(), keys(config));
+    return new ClusterAccess(
+        HaSettings.httpAddresses(config),
+        keys(config).clusterCredential(),
+        config.get(HaSettings.MAX_WAIT));
   }
 
+  /** For a ResourceManager in this process, which will not come back. */
   public static ClusterAccess of(String address, ClusterKeys keys) {
-    return new ClusterAccess(address, keys.clusterCredential());
+    return new ClusterAccess(address, keys.clusterCredential(), Duration.ZERO);
   }
 
   public static ClusterKeys keys(Config config) {
@@ -104,6 +116,11 @@ public record ClusterAccess(String address, Credential credential) {
   }
 
   public HttpCaller resourceManager() {
-    return new HttpCaller("ResourceManager", address, credential);
+    return HttpCaller.ofResourceManagers(address, credential, patience);
+  }
+
+  /** For after the cluster has answered another caller, so that even a first call waits for it. */
+  public HttpCaller runningResourceManager() {
+    return resourceManager().waitingUpTo(patience);
   }
 }

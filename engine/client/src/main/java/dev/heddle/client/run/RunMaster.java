@@ -3,6 +3,8 @@ package dev.heddle.client.run;
 import dev.heddle.client.MasterClient;
 import dev.heddle.client.internal.ApplicationFeed;
 import dev.heddle.client.internal.MasterEnvironment;
+import dev.heddle.config.Config;
+import dev.heddle.config.HaSettings;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerReport;
@@ -68,7 +70,8 @@ public final class RunMaster {
       List<ContainerReport> earlier = List.of();
       if (master.attempt().attempt() > 1) {
         HttpCaller http =
-            new HttpCaller("ResourceManager", args[0], MasterEnvironment.credential());
+            HttpCaller.ofResourceManagers(args[0], MasterEnvironment.credential(), Duration.ZERO)
+                .waitingUpTo(Config.defaults().get(HaSettings.MAX_WAIT));
         earlier =
             withoutPreempted(
                 earlierRuns(new ApplicationFeed(http, master.attempt().applicationId())));

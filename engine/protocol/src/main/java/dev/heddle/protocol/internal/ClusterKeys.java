@@ -6,6 +6,7 @@ import dev.heddle.protocol.HeddleException.Kind;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -97,6 +98,15 @@ public final class ClusterKeys {
   /** Authenticates the batches between any NodeManager and the ResourceManager. */
   public byte[] nodeLinkKey(int keyId) {
     return derive("node-link", keyId, "");
+  }
+
+  /** Seal the ResourceManagers' state. The one to use comes first, then all that are accepted. */
+  public List<byte[]> storeKeys() {
+    int signing = signingId;
+    return ids().stream()
+        .sorted(Comparator.comparing(id -> id != signing))
+        .map(id -> derive("store", id, ""))
+        .toList();
   }
 
   public byte[] containerTokenKey(int keyId) {
