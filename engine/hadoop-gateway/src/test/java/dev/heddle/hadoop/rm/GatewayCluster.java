@@ -16,6 +16,7 @@ import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.NodeCaller;
 import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.resourcemanager.ResourceManager;
+import dev.heddle.transport.store.Term;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -31,8 +32,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.ipc.RPC;
@@ -78,7 +81,41 @@ abstract class GatewayCluster {
   YarnClient yarn;
 
   private final Map<String, String> settings = new TreeMap<>();
+  private final Map<String, byte[]> stored = new HashMap<>();
+  private Config config;
   private int nodes;
+
+  /** What outlives a ResourceManager. */
+  private final class Store implements Term {
+    private final Deque<Runnable> unannounced = new ArrayDeque<>();
+
+    @Override
+    public TreeMap<String, byte[]> contents() {
+      stored.values().removeIf(Objects::isNull);
+      return new TreeMap<>(stored);
+    }
+
+    @Override
+    public void write(Map<String, byte[]> changes, Runnable onCommitted) {
+      stored.putAll(changes);
+      unannounced.add(onCommitted);
+    }
+
+    @Override
+    public int poll() {
+      int due = unannounced.size();
+      IntStream.range(0, due).forEach(unused -> unannounced.remove().run());
+      return due;
+    }
+
+    @Override
+    public void onReady(Runnable wakeup) {}
+
+    @Override
+    public boolean isLeading() {
+      return true;
+    }
+  }
 
   /** A master that speaks the bare protocol, and all that it has heard. */
   final class Master {
@@ -183,15 +220,25 @@ abstract class GatewayCluster {
       conf.set(setting.key(), own.get(setting.key()));
     }
     set(initial);
-    manager = ResourceManager.start(Config.load(folder.resolve("conf"), own), KEYS);
-    opened.push(manager);
-    conf.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 0);
-    conf.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 1);
+    config = Config.load(folder.resolve("conf"), own);
+    manager = ResourceManager.start(config, KEYS, new Store());
+    opened.push(() -> manager.close());
+    conf.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 1000);
+    conf.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 100);
     conf.setLong(YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, 10);
     yarn = YarnClient.createYarnClient();
     yarn.init(conf);
     yarn.start();
     opened.push(yarn);
+  }
+
+  void restart() {
+    Map<String, String> ports =
+        Map.of(
+            ClusterSettings.RM_HTTP_ADDRESS.key(), manager.httpAddress().toString(),
+            ClusterSettings.RM_AERON_ADDRESS.key(), manager.nodeAddress().toString());
+    manager.close();
+    manager = ResourceManager.start(config.with(ports), KEYS, new Store());
   }
 
   /** Changes the files, which the daemons do not notice by themselves. */

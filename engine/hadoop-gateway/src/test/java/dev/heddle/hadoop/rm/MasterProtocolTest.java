@@ -14,6 +14,7 @@ import dev.heddle.nodemanager.NodeManager;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
@@ -21,10 +22,13 @@ import org.apache.hadoop.yarn.api.protocolrecords.AllocateRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.FinishApplicationMasterRequest;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.UpdateApplicationTimeoutsRequest;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.ApplicationTimeout;
+import org.apache.hadoop.yarn.api.records.ApplicationTimeoutType;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerExitStatus;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -51,6 +55,7 @@ import org.apache.hadoop.yarn.exceptions.ApplicationMasterNotRegisteredException
 import org.apache.hadoop.yarn.exceptions.InvalidApplicationMasterRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceBlacklistRequestException;
 import org.apache.hadoop.yarn.exceptions.InvalidResourceRequestException;
+import org.apache.hadoop.yarn.util.Times;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -257,6 +262,41 @@ class MasterProtocolTest extends GatewayCluster {
     starved.ask(anywhere(0));
     greedy.until(answer -> answer.getPreemptionMessage() == null);
     assertThat(greedy.completed).isEmpty();
+  }
+
+  @Test
+  void afterARestartAMasterRegistersAgainWithItsOldTokenAndKeepsItsContainers() throws Exception {
+    start();
+    NodeManager node = addNode("127.0.0.1", 8);
+    ApplicationSubmissionContext context = unmanaged();
+    context.setApplicationTimeouts(Map.of(ApplicationTimeoutType.LIFETIME, 3600L));
+    Master master = submit(context);
+    master.register();
+    Container running = master.ask(anywhere(1)).getAllocatedContainers().get(0);
+    master.launch(running);
+    ApplicationId id = context.getApplicationId();
+    var later = Map.of(ApplicationTimeoutType.LIFETIME, Times.formatISO8601(4_000_000_000_000L));
+    yarn.updateApplicationTimeouts(UpdateApplicationTimeoutsRequest.newInstance(id, later));
+
+    restart();
+
+    assertThatThrownBy(master::ask).isInstanceOf(ApplicationMasterNotRegisteredException.class);
+    assertThat(master.register().getContainersFromPreviousAttempts()).isEmpty();
+    master.responseId = 0;
+    master.ask(anywhere(1));
+    master.until(answer -> master.granted.size() == 2);
+    assertThat(master.granted.get(1).getId()).isNotEqualTo(running.getId());
+    assertThat(master.granted.get(1).getNodeId()).isEqualTo(Reports.id(node.id()));
+    assertThat(updated(master, update(running, 0, INCREASE_RESOURCE, 2048)).getContainer().getId())
+        .isEqualTo(running.getId());
+    master.call(AllocateRequest.newBuilder().releaseList(List.of(running.getId())));
+    master.until(answer -> !master.completed.isEmpty());
+    assertThat(master.completed)
+        .extracting(ContainerStatus::getContainerId)
+        .containsExactly(running.getId());
+    assertThat(yarn.getApplicationReport(id).getApplicationTimeouts().values())
+        .extracting(ApplicationTimeout::getExpiryTime)
+        .containsExactlyElementsOf(later.values());
   }
 
   @ParameterizedTest
