@@ -108,6 +108,26 @@ class LauncherIT extends SandboxTestBase {
   }
 
   @Test
+  void buildsTheGatewayOnceAndOnlyForACommandThatNeedsIt() throws IOException {
+    Path calls = box.folder.resolve("calls");
+    script(
+        "bin/mvn",
+        "echo \"$*\" >>'%s'; mkdir -p engine/cli/target engine/hadoop-gateway/target/hadoop; cp -R '%s' '%s' engine/cli/target"
+            .formatted(calls, Sandbox.JAR, Sandbox.JAR.resolveSibling("lib")));
+    List<String> variables =
+        List.of(JDK, "PATH=" + box.folder.resolve("bin") + ":" + System.getenv("PATH"));
+
+    launch(variables, "dev", "start", "--help").exits(0);
+    assertThat(Files.readString(calls)).doesNotContain("hadoop");
+    for (int run = 0; run < 2; run++) {
+      launch(variables, "dev", "start", "--hadoop", "--help").exits(0);
+    }
+
+    assertThat(Files.readAllLines(calls)).hasSize(2).last().asString().contains("hadoop-gateway");
+    assertThat(checkout.resolve("target/launcher/hadoop")).isDirectory();
+  }
+
+  @Test
   void saysWhatIsMissing() throws IOException {
     script("old/bin/java", "echo 'openjdk version \"11.0.2\"' >&2");
     launch(List.of("JAVA_HOME=" + box.folder.resolve("old"))).isRefused(1, "older than Java 17");

@@ -5,6 +5,7 @@ import dev.heddle.config.Printable;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.NodeId;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -18,6 +19,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.hadoop.util.HostsFileReader;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,6 +32,8 @@ import org.slf4j.LoggerFactory;
  */
 final class HostList {
   private static final Logger log = LoggerFactory.getLogger(HostList.class);
+
+  private static final Pattern ENTRY = Pattern.compile("[a-z0-9._:%\\[\\]-]+");
 
   private final Set<String> names = new HashSet<>();
 
@@ -42,8 +47,8 @@ final class HostList {
     if (file == null) {
       return list;
     }
-    try {
-      HostsFileReader.readFileToMap(setting.key(), file.toString(), entries);
+    try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
+      HostsFileReader.readFileToMapWithFileInputStream(setting.key(), file.toString(), in, entries);
     } catch (IOException e) {
       throw config.invalid(
           setting.key(), "names " + file + ", which cannot be read: " + Printable.reason(e));
@@ -55,11 +60,16 @@ final class HostList {
       log.warn("The timeouts in {} are ignored; give one to 'yarn rmadmin -refreshNodes -g'", file);
     }
     for (String entry : entries.keySet()) {
-      String name = entry.replace("\ufeff", "").toLowerCase(Locale.ROOT);
-      if (!name.isEmpty() && !name.startsWith("#")) {
-        list.names.add(name);
-        list.names.addAll(addresses(name));
+      String name = entry.toLowerCase(Locale.ROOT);
+      // An entry that matched nothing would, in a list of those included, stop their containers.
+      if (!ENTRY.matcher(name).matches()) {
+        throw config.invalid(
+            setting.key(),
+            "names %s, in which %s is not a host; list hosts in UTF-8, with white space between"
+                .formatted(file, Printable.quote(entry)));
       }
+      list.names.add(name);
+      list.names.addAll(addresses(name));
     }
     for (String host : knownHosts) {
       if (!list.isEmpty() && !Collections.disjoint(list.names, addresses(host))) {
