@@ -1,10 +1,14 @@
 package dev.heddle.hadoop;
 
+import dev.heddle.config.Network;
 import dev.heddle.config.Printable;
+import dev.heddle.config.SecuritySettings;
+import dev.heddle.runtime.Audit;
 import dev.heddle.runtime.Halt;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -16,6 +20,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.io.IOUtils;
@@ -44,6 +49,7 @@ final class FrameGate implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(FrameGate.class);
 
   private final InetSocketAddress server;
+  private final List<Network> networks;
   private final Selector selector;
   private final ServerSocketChannel listener;
   private final SelectionKey accepting;
@@ -53,7 +59,12 @@ final class FrameGate implements AutoCloseable {
   private long buffered;
   private volatile boolean closed;
 
-  FrameGate(InetSocketAddress address, InetSocketAddress server) throws IOException {
+  /**
+   * @param networks those from which it takes connections; none for all
+   */
+  FrameGate(InetSocketAddress address, InetSocketAddress server, List<Network> networks)
+      throws IOException {
+    this.networks = networks;
     this.server = server;
     selector = Selector.open();
     listener = ServerSocketChannel.open();
@@ -122,8 +133,24 @@ final class FrameGate implements AutoCloseable {
     SocketChannel channel = null;
     try {
       channel = listener.accept();
-      if (channel != null) {
+      if (channel == null) {
+        return;
+      }
+      InetAddress from = channel.socket().getInetAddress();
+      if (Network.admit(networks, from)) {
         clients.add(new Client(channel));
+      } else {
+        channel.close();
+        Audit.refusal(
+            Map.of(
+                "action",
+                "Hadoop RPC on port " + port(),
+                "outcome",
+                "refused",
+                "address",
+                from.getHostAddress(),
+                "reason",
+                "it is not in " + SecuritySettings.SIMPLE_NETWORKS));
       }
     } catch (IOException e) {
       IOUtils.cleanupWithLogger(null, channel);

@@ -2,7 +2,9 @@ package dev.heddle.hadoop;
 
 import dev.heddle.config.Address;
 import dev.heddle.config.Config;
+import dev.heddle.config.Network;
 import dev.heddle.config.Printable;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.runtime.BindRule;
@@ -10,6 +12,7 @@ import dev.heddle.runtime.StartException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeys;
 import org.apache.hadoop.ipc.Server;
@@ -27,10 +30,11 @@ public final class RpcServer implements AutoCloseable {
   private final Server server;
   private final FrameGate gate;
 
-  private RpcServer(Server server, InetSocketAddress address) throws IOException {
+  private RpcServer(Server server, InetSocketAddress address, List<Network> networks)
+      throws IOException {
     this.server = server;
     try {
-      gate = new FrameGate(address, server.getListenerAddress());
+      gate = new FrameGate(address, server.getListenerAddress(), networks);
     } catch (IOException e) {
       server.stop();
       throw e;
@@ -47,8 +51,10 @@ public final class RpcServer implements AutoCloseable {
       @Nullable SecretManager<? extends TokenIdentifier> tokens,
       int handlers) {
     InetSocketAddress address = BindRule.resolve(config, setting, keys);
+    List<Network> networks =
+        tokens == null ? config.get(SecuritySettings.SIMPLE_NETWORKS) : List.of();
     try {
-      return start(address, protocol, service, tokens, handlers);
+      return start(address, networks, protocol, service, tokens, handlers);
     } catch (IOException e) {
       throw new StartException(
           "cannot listen on %s (%s): %s"
@@ -69,6 +75,17 @@ public final class RpcServer implements AutoCloseable {
       @Nullable SecretManager<? extends TokenIdentifier> tokens,
       int handlers)
       throws IOException {
+    return start(address, List.of(), protocol, service, tokens, handlers);
+  }
+
+  private static <T> RpcServer start(
+      InetSocketAddress address,
+      List<Network> networks,
+      Class<T> protocol,
+      T service,
+      @Nullable SecretManager<? extends TokenIdentifier> tokens,
+      int handlers)
+      throws IOException {
     Configuration conf = new Configuration(false);
     conf.set(
         CommonConfigurationKeys.HADOOP_SECURITY_AUTHENTICATION,
@@ -80,7 +97,7 @@ public final class RpcServer implements AutoCloseable {
           YarnRPC.create(conf).getServer(protocol, service, inner, conf, tokens, handlers);
       server.addSuppressedLoggingExceptions(YarnException.class);
       server.start();
-      return new RpcServer(server, address);
+      return new RpcServer(server, address, networks);
     } catch (YarnRuntimeException e) {
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
     }

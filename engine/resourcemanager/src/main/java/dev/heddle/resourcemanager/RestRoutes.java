@@ -184,17 +184,19 @@ final class RestRoutes {
     }
     return service
         .changes(id, call.query("after", 0), call.query("waitMs", 0))
-        .thenApplyAsync(RestRoutes::write, call.executor());
+        .thenApplyAsync(changes -> write(changes, call.scheme()), call.executor());
   }
 
-  private static Reply write(ClusterService.Changes changes) {
+  private static Reply write(ClusterService.Changes changes, String scheme) {
     long now = System.currentTimeMillis();
     ContainerRecords.Listing listing = changes.listing();
     return Reply.json(
         JsonObject.of("app", ReportJson.write(changes.application(), now))
             .put(
                 "containers",
-                listing.containers().stream().map(each -> ReportJson.write(each, now)).toList())
+                listing.containers().stream()
+                    .map(each -> ReportJson.write(each, now, scheme))
+                    .toList())
             .put("next", listing.cursor())
             .put("forgottenContainers", listing.forgotten()));
   }
@@ -243,13 +245,13 @@ final class RestRoutes {
             .filter(each -> each.id().equals(id))
             .findAny()
             .orElseThrow(() -> new HeddleException(Kind.NOT_FOUND, id + " is not found"));
-    return Reply.json(ReportJson.write(report, System.currentTimeMillis()));
+    return Reply.json(ReportJson.write(report, System.currentTimeMillis(), call.scheme()));
   }
 
   private Reply containers(Call call) {
     ContainerRecords.Listing listing = service.containers(attempt(call));
     return Reply.json(
-        ReportJson.writeContainers(listing.containers(), System.currentTimeMillis())
+        ReportJson.writeContainers(listing.containers(), System.currentTimeMillis(), call.scheme())
             .put("forgottenContainers", listing.forgotten()));
   }
 

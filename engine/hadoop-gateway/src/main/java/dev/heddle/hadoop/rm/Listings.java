@@ -92,7 +92,7 @@ final class Listings {
   GetContainerReportResponse getContainerReport(GetContainerReportRequest request)
       throws YarnException {
     return GetContainerReportResponse.newInstance(
-        Reports.container(container(manager, Records.heddle(request.getContainerId()))));
+        reports.container(container(manager, Records.heddle(request.getContainerId()))));
   }
 
   /** Those that the attempt holds now, which may have been granted to an earlier one. */
@@ -105,7 +105,7 @@ final class Listings {
             .filter(unused -> id.attempt() == attempts.size())
             .flatMap(attempt -> manager.containers(attempt.id()).stream())
             .filter(container -> container.state() != ContainerState.COMPLETE)
-            .map(Reports::container)
+            .map(reports::container)
             .toList());
   }
 

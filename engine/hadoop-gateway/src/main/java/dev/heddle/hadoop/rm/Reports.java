@@ -3,6 +3,7 @@ package dev.heddle.hadoop.rm;
 import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.SecuritySettings;
 import dev.heddle.hadoop.Records;
 import dev.heddle.hadoop.RpcServer;
 import dev.heddle.protocol.ApplicationState;
@@ -43,6 +44,7 @@ final class Reports {
 
   private final GatewayAccess manager;
   private final ClusterKeys keys;
+  private final String scheme;
   private final String web;
 
   // Clients poll for reports, and a look at every queue costs the scheduler's time.
@@ -55,7 +57,8 @@ final class Reports {
     Address bound = manager.httpAddress();
     boolean everywhere = bound.host().equals("0.0.0.0") || bound.host().equals("::");
     String host = everywhere ? config.get(ClusterSettings.RM_HOSTNAME) : bound.host();
-    web = "http://" + new Address(host, bound.port());
+    scheme = SecuritySettings.usesTls(config) ? "https://" : "http://";
+    web = scheme + new Address(host, bound.port());
   }
 
   static String proxyPath(dev.heddle.protocol.ApplicationId id) {
@@ -98,8 +101,8 @@ final class Reports {
         attempt.finishTime());
   }
 
-  static ContainerReport container(dev.heddle.protocol.ContainerReport container) {
-    String node = "http://" + container.nodeId();
+  ContainerReport container(dev.heddle.protocol.ContainerReport container) {
+    String node = scheme + container.nodeId();
     boolean complete = container.state() == dev.heddle.protocol.ContainerState.COMPLETE;
     return ContainerReport.newInstance(
         Records.hadoop(container.id()),

@@ -73,12 +73,16 @@ public final class ReportJson {
   }
 
   public static JsonObject write(ContainerReport container, long now) {
+    return write(container, now, "http");
+  }
+
+  public static JsonObject write(ContainerReport container, long now, String scheme) {
     return JsonObject.of("containerId", container.id())
         .put("allocatedMB", container.resource().memoryMb())
         .put("allocatedVCores", container.resource().vcores())
         .put("assignedNodeId", container.nodeId())
         .put("nodeId", container.nodeId())
-        .put("nodeHttpAddress", "http://" + container.nodeId())
+        .put("nodeHttpAddress", scheme + "://" + container.nodeId())
         .put("priority", container.priority())
         .put("startedTime", container.startTime())
         .put("finishedTime", container.finishTime())
@@ -124,8 +128,9 @@ public final class ReportJson {
   }
 
   /** The answer to {@code GET apps/{id}/appattempts/{attempt}/containers}. */
-  public static JsonObject writeContainers(List<ContainerReport> containers, long now) {
-    return list("container", containers, container -> write(container, now));
+  public static JsonObject writeContainers(
+      List<ContainerReport> containers, long now, String scheme) {
+    return list("container", containers, container -> write(container, now, scheme));
   }
 
   /** The answer to {@code GET nodes}. */

@@ -123,7 +123,9 @@ class JsonTest {
             .startTime(1)
             .finishTime(2)
             .build();
-    assertThat(ReportJson.readContainers(sent(ReportJson.writeContainers(List.of(container), 9))))
+    assertThat(
+            ReportJson.readContainers(
+                sent(ReportJson.writeContainers(List.of(container), 9, "http"))))
         .containsExactly(container);
 
     NodeReport node =
