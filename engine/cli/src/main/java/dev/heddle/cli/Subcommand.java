@@ -58,7 +58,10 @@ abstract class Subcommand implements Callable<Integer> {
   }
 
   final ClusterClient cluster() {
-    return client(ClusterAccess.of(clientConfig()));
+    // By the folder, so that one that waits for long follows the secret as it changes.
+    Config config = clientConfig();
+    ClusterAccess access = ClusterAccess.of(config);
+    return config.folder().map(ClusterClient::of).orElseGet(() -> client(access));
   }
 
   final HttpCaller resourceManager() {

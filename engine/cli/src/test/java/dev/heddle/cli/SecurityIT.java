@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.heddle.client.ClusterClient;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.internal.Credential;
@@ -106,6 +107,10 @@ class SecurityIT extends SandboxTestBase {
             () ->
                 assertThatThrownBy(ClusterClient.of(address, token)::applications)
                     .hasMessageContaining("retired"));
+    box.killDaemon("rm");
+    box.startCluster();
+    assertThat(ClusterClient.of(Path.of(box.conf)).report(ApplicationId.parse(id)).viewAcl())
+        .isEqualTo("cy");
     box.stopCluster();
 
     List<JsonObject> lines =

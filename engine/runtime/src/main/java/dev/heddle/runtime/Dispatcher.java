@@ -62,6 +62,7 @@ final class Dispatcher extends Handler.Abstract {
         reply
             .exceptionally(failure -> Reply.error(audit.failed(explain(request, failure))))
             .thenApply(audit::answered)
+            .thenCompose(answer -> afterBody(request, answer))
             .thenAccept(answer -> send(answer, response, callback))
             .exceptionally(
                 failure -> {
@@ -128,6 +129,25 @@ final class Dispatcher extends Handler.Abstract {
               audit.began(call);
               return guarded(call, route);
             });
+  }
+
+  /**
+   * A refusal may come before the body has been read. That is then dropped as it arrives, or else a
+   * client that is still writing would not learn why, and its next call would meet a closed
+   * connection.
+   */
+  private static CompletableFuture<Reply> afterBody(Request request, Reply reply) {
+    long length = request.getLength();
+    boolean chunked = request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING);
+    if (reply.status < 300 || (length <= 0 && !chunked)) {
+      return CompletableFuture.completedFuture(reply);
+    }
+    if (chunked || length > HttpService.MAX_BODY_BYTES) {
+      return CompletableFuture.completedFuture(reply.withHeader("Connection", "close"));
+    }
+    Callback.Completable dropped = new Callback.Completable();
+    Content.Source.consumeAll(request, dropped);
+    return dropped.handle((done, failure) -> reply);
   }
 
   private CompletableFuture<byte[]> body(Request request, Identity identity) {

@@ -93,4 +93,16 @@ class LimitsTest {
           .hasMessageContaining("10.1.0.0/16");
     }
   }
+
+  @Test
+  void aClientThatIsStillWritingLearnsWhyItIsRefused() {
+    try (HttpService service = serve(SecuritySettings.SIMPLE_NETWORKS.key(), "127.0.0.2")) {
+      HttpCaller stranger = new HttpCaller("daemon", service.address().toString(), null);
+      JsonObject large = JsonObject.of("text", "x".repeat(12 << 20));
+      for (int i = 0; i < 3; i++) {
+        assertThatThrownBy(() -> stranger.post("/who", large, json -> json))
+            .hasMessageContaining("needs a bearer credential");
+      }
+    }
+  }
 }

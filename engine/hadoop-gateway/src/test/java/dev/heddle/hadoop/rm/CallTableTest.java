@@ -46,6 +46,7 @@ class CallTableTest extends GatewayCluster {
   private static final Set<String> GUARDED =
       Set.of(
           "forceKillApplication",
+          "signalToContainer",
           "failApplicationAttempt",
           "moveApplicationAcrossQueues",
           "updateApplicationPriority",
