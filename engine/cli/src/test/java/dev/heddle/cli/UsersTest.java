@@ -102,6 +102,7 @@ class UsersTest {
       assertThat(
               Stream.of(
                   cluster.call(link, "", "Sec-Fetch-Site", "cross-site"),
+                  cluster.call(link, "", "Referer", own + "/proxy/x/"),
                   cluster.call("GET /sign-in?token=" + cluster.keys.clusterCredential().text(), ""),
                   cluster.call(landing, "", "Cookie", cookie, "Sec-Fetch-Site", "same-site"),
                   cluster.call(kill, killed, "Cookie", cookie),

@@ -1,5 +1,6 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.config.Printable;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
@@ -101,7 +102,10 @@ final class WebProxy implements AutoCloseable {
     ApplicationReport report = service.application(id);
     URI tracking = parse(report.trackingUrl());
     if (tracking == null || report.state() != ApplicationState.RUNNING) {
-      boolean hasHistory = tracking != null && report.state().isFinal();
+      boolean hasHistory =
+          tracking != null
+              && report.state().isFinal()
+              && isSafe(String.valueOf(tracking), call, id);
       return CompletableFuture.completedFuture(
           redirect(hasHistory ? String.valueOf(tracking) : "/ws/v1/cluster/apps/" + id));
     }
@@ -176,13 +180,14 @@ final class WebProxy implements AutoCloseable {
         http.setDoOutput(true);
         http.getOutputStream().write(call.bytes());
       }
-      return confine(answer(http, id, tracking, url), call, id);
+      return confine(answer(http, call, id, tracking, url), call, id);
     } finally {
       http.disconnect();
     }
   }
 
-  private static Reply answer(HttpURLConnection http, ApplicationId id, URI tracking, URL url)
+  private static Reply answer(
+      HttpURLConnection http, Call call, ApplicationId id, URI tracking, URL url)
       throws IOException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(TIMEOUT_MILLIS);
     int status = http.getResponseCode();
@@ -210,9 +215,18 @@ final class WebProxy implements AutoCloseable {
       reply = value == null ? reply : reply.withHeader(name, value);
     }
     String location = http.getHeaderField("Location");
-    return location == null
-        ? reply
-        : reply.withHeader("Location", throughProxy(location, id, tracking, url));
+    if (location == null) {
+      return reply;
+    }
+    String next = throughProxy(location, id, tracking, url);
+    if (!isSafe(next, call, id)) {
+      throw new IOException("it redirects to " + Printable.quote(next) + ", which is not its own");
+    }
+    return reply.withHeader("Location", next);
+  }
+
+  private static boolean isSafe(String location, Call call, ApplicationId id) {
+    return Redirects.isSafe(location, call.scheme() + "://" + call.header("Host"), "/proxy/" + id);
   }
 
   /** A redirect within the master's own pages stays under the proxy. */

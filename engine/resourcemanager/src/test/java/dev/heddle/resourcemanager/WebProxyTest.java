@@ -51,6 +51,10 @@ class WebProxyTest extends ClusterTestBase {
           if (path.endsWith("moved")) {
             call.getResponseHeaders().add("Location", origin + "/ui/jobs/?all");
           }
+          if (path.endsWith("stray")) {
+            call.getResponseHeaders()
+                .add("Location", "http://" + cluster.rm.httpAddress() + TestCluster.APPS);
+          }
           call.sendResponseHeaders(
               path.endsWith("moved") ? 302 : path.endsWith("absent") ? 404 : 200, body.length);
           call.getResponseBody().write(body);
@@ -77,6 +81,7 @@ class WebProxyTest extends ClusterTestBase {
     assertThat(get(base).body()).startsWith("/ui ");
     assertThat(get(base + "/absent").statusCode()).isEqualTo(404);
     assertThat(get(base + "/moved").headers().firstValue("Location")).hasValue(base + "/jobs/?all");
+    assertThat(get(base + "/stray").body()).contains("which is not its own");
     assertThat(get(base + "/vast").body()).contains("32 MiB");
 
     pages.stop(0);

@@ -35,10 +35,10 @@ public final class SignIn {
 
   private Reply signIn(Call call) {
     // Otherwise a page could sign its visitor in as somebody else.
-    if (Gatekeeper.isOtherSite(call.header("Sec-Fetch-Site"))) {
+    if (Gatekeeper.isOtherSite(call.header("Sec-Fetch-Site"))
+        || !call.header("Referer").isEmpty()) {
       throw new HeddleException(
-          Kind.FORBIDDEN,
-          "another site's page cannot sign you in; paste the link into the address bar");
+          Kind.FORBIDDEN, "a page cannot sign you in; paste the link into the address bar");
     }
     String text = call.query("token", "");
     if (text.isEmpty()) {
