@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Idle buffers are held weakly, so each is either freed or there to be used again.
  */
 final class Arenas {
-  /** Lets a key or a record at the very end be read in whole words. */
-  private static final int PADDING = 2 * Long.BYTES;
+  /** Lets a key or a record at the very end be read in whole words, or prefetched. */
+  static final int PADDING = 128;
 
   private static final Deque<WeakReference<ByteBuffer>> IDLE = new ArrayDeque<>();
 

@@ -37,7 +37,7 @@ final class ByteKeySort extends KeySort {
       int end = Math.min(start + PREFETCH, to);
       index.prefetch(start, end, Header.SHORT_BYTES + depth);
       for (int i = start; i < end; i++) {
-        int address = index.address(index.get(i));
+        int address = index.addresses[i - start];
         int word = Records.word(arena, address);
         int left = Records.keyLength(arena, address, word) - depth;
         long entry = firstEntry(address, address + Header.bytes(word) + depth, left);

@@ -24,9 +24,11 @@ final class Index {
   /** The position of the first entry of the scratch space. */
   final int scratch;
 
+  /** Of the records that were last prefetched. */
+  final int[] addresses = new int[KeySort.PREFETCH];
+
   private final int base;
   private final int firstRecord;
-  private final int lastRecordByte;
   private final long offsetMask;
 
   @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping the reads.
@@ -37,7 +39,6 @@ final class Index {
     base = batch.indexAddress();
     scratch = batch.records();
     firstRecord = batch.firstAddress();
-    lastRecordByte = firstRecord + batch.recordBytes() - 1;
     offsetBits =
         Math.max(MIN_OFFSET_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(batch.recordBytes()));
     offsetMask = (1L << offsetBits) - 1;
@@ -79,15 +80,34 @@ final class Index {
   }
 
   /**
-   * Reads one byte, this far into each record. Nothing waits for these reads, so their cache misses
-   * overlap, where those of the real work would come one after another.
+   * Reads one byte, this far into each record, and notes the records' {@link #addresses}. Nothing
+   * waits for these reads, so their cache misses overlap, where those of the real work would come
+   * one after another. The fewer instructions lie between them, the more overlap.
    */
   void prefetch(int from, int to, int distance) {
+    int count = locate(from, to);
     int sum = 0;
-    for (int i = from; i < to; i++) {
-      int address = address(get(i));
-      sum += arena.get(address + Math.min(distance, lastRecordByte - address));
+    for (int i = 0; i < count; i++) {
+      sum += arena.get(addresses[i] + distance);
     }
     prefetched += sum;
+  }
+
+  /** As {@link #prefetch}, for all of each record up to this distance, which is under 129. */
+  void prefetchUpTo(int from, int to, int distance) {
+    int count = locate(from, to);
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      int address = addresses[i];
+      sum += arena.get(address) + arena.get(address + distance / 2) + arena.get(address + distance);
+    }
+    prefetched += sum;
+  }
+
+  private int locate(int from, int to) {
+    for (int i = from; i < to; i++) {
+      addresses[i - from] = address(get(i));
+    }
+    return to - from;
   }
 }

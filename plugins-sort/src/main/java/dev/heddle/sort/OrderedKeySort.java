@@ -38,7 +38,7 @@ final class OrderedKeySort extends KeySort {
       int end = Math.min(start + PREFETCH, to);
       index.prefetch(start, end, 0);
       for (int i = start; i < end; i++) {
-        int address = index.address(index.get(i));
+        int address = index.addresses[i - start];
         index.set(i, index.entry(address, prefix(address) << used, Integer.MAX_VALUE));
       }
     }

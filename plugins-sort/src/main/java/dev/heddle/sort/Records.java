@@ -1,9 +1,17 @@
 package dev.heddle.sort;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /** Reads and writes the records in an arena, by the address of their {@link Header}. */
 final class Records {
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   private Records() {}
 
   static void put(
@@ -17,8 +25,27 @@ final class Records {
       int valueOffset,
       int valueLength) {
     int keyAt = address + putHeader(arena, address, partition, keyLength, valueLength);
-    arena.put(keyAt, key, keyOffset, keyLength);
-    arena.put(keyAt + keyLength, value, valueOffset, valueLength);
+    if (key == value && keyOffset + keyLength == valueOffset) {
+      copyIn(arena, keyAt, key, keyOffset, keyLength + valueLength);
+    } else {
+      copyIn(arena, keyAt, key, keyOffset, keyLength);
+      copyIn(arena, keyAt + keyLength, value, valueOffset, valueLength);
+    }
+  }
+
+  /** A bulk copy is slow to start, so a short one is made of two words, which may overlap. */
+  private static void copyIn(ByteBuffer arena, int address, byte[] source, int offset, int length) {
+    if (length < Integer.BYTES || length > 2 * Long.BYTES) {
+      arena.put(address, source, offset, length);
+    } else if (length >= Long.BYTES) {
+      int last = length - Long.BYTES;
+      arena.putLong(address, (long) LONG.get(source, offset));
+      arena.putLong(address + last, (long) LONG.get(source, offset + last));
+    } else {
+      int last = length - Integer.BYTES;
+      arena.putInt(address, (int) INT.get(source, offset));
+      arena.putInt(address + last, (int) INT.get(source, offset + last));
+    }
   }
 
   private static int putHeader(
@@ -36,8 +63,12 @@ final class Records {
   /** Overwrites a value with another of the same length. */
   static void putValue(ByteBuffer arena, int address, byte[] value, int offset, int length) {
     int word = word(arena, address);
-    arena.put(
-        address + Header.bytes(word) + keyLength(arena, address, word), value, offset, length);
+    copyIn(
+        arena,
+        address + Header.bytes(word) + keyLength(arena, address, word),
+        value,
+        offset,
+        length);
   }
 
   static void markDead(ByteBuffer arena, int address) {

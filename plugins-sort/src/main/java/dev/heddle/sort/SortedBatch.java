@@ -9,7 +9,8 @@ import java.nio.ByteBuffer;
  * entries are still in the cache. The batch must be cleared before it is used again.
  */
 final class SortedBatch extends Cursor {
-  private static final int CACHE_LINE = 64;
+  /** Most records this short lie in one cache line. */
+  private static final int SHORT_REACH = 32;
 
   private final Index index;
   private final KeySort keys;
@@ -28,7 +29,7 @@ final class SortedBatch extends Cursor {
     index = new Index(batch);
     keys = KeySort.of(order, index, budget);
     records = batch.records();
-    reach = Math.min(batch.recordBytes() / Math.max(records, 1), 2 * CACHE_LINE) - 1;
+    reach = Math.min(batch.recordBytes() / Math.max(records, 1) + Long.BYTES, Arenas.PADDING) - 1;
     partitionEnds = batch.counts();
     EntrySort.countsToStarts(partitionEnds, partitionEnds.length);
     indexByPartition(batch.firstAddress(), batch.firstAddress() + batch.recordBytes());
@@ -67,10 +68,11 @@ final class SortedBatch extends Cursor {
       keys.sort(position, sortedTo, 0);
     }
     prefetchedTo = Math.min(position + KeySort.PREFETCH, sortedTo);
-    for (int distance = 0; distance < reach; distance += CACHE_LINE) {
-      index.prefetch(position, prefetchedTo, distance);
+    if (reach < SHORT_REACH) {
+      index.prefetch(position, prefetchedTo, Header.SHORT_BYTES);
+    } else {
+      index.prefetchUpTo(position, prefetchedTo, reach);
     }
-    index.prefetch(position, prefetchedTo, reach);
     return true;
   }
 }
