@@ -36,6 +36,7 @@
     <module>engine/hadoop-gateway</module>
     <module>examples/policy</module>
     <module>examples/aux-service</module>
+    <module>examples/collector</module>
     <module>examples/push-shuffle</module>
     <module>bench</module>
   </modules>

@@ -4,6 +4,7 @@ import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.launch.LaunchSuite;
 import dev.heddle.bench.scheduler.SchedulerSuite;
 import dev.heddle.bench.shuffle.ShuffleSuite;
+import dev.heddle.bench.sort.SortSuite;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -29,6 +30,8 @@ public final class Suites {
               SchedulerSuite::run,
               "launch",
               LaunchSuite::run,
+              "sort",
+              SortSuite::run,
               "jobs",
               JobsSuite::run,
               "shuffle",
