@@ -86,7 +86,11 @@ public final class Call {
     Subject.User token = identity.token();
     return token != null
         ? token.name()
-        : query("user.name", isUnproven() ? ANONYMOUS : System.getProperty("user.name"));
+        : query(
+            "user.name",
+            isUnproven()
+                ? HadoopSignIn.user(header("Cookie"), ANONYMOUS)
+                : System.getProperty("user.name"));
   }
 
   public Router.Access access() {

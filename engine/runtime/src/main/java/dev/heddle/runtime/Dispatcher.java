@@ -102,11 +102,16 @@ final class Dispatcher extends Handler.Abstract {
       return CompletableFuture.completedFuture(
           otherwise.apply(request.getHttpURI().getPathQuery()));
     }
-    admission.identify(request, null);
+    Identity identity = admission.identify(request, null);
     if (allowed.isEmpty()) {
       throw new HeddleException(Kind.NOT_FOUND, "there is no route " + Printable.quote(path));
     }
     String methods = String.join(", ", allowed);
+    if (request.getMethod().equals("OPTIONS")) {
+      Reply reply =
+          identity.proof() == Identity.Proof.NAME ? HadoopSignIn.answer(request) : Reply.empty(200);
+      return CompletableFuture.completedFuture(reply.withHeader("Allow", methods));
+    }
     HeddleException error = new HeddleException(Kind.INVALID, "this route takes only " + methods);
     return CompletableFuture.completedFuture(
         Reply.error(error).withStatus(405).withHeader("Allow", methods));
