@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.ApplicationClassLoader;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.hadoop.yarn.server.api.ApplicationInitializationContext;
@@ -45,11 +46,15 @@ final class ServiceAdapter implements dev.heddle.spi.service.AuxiliaryService {
     String prefix = FileSettings.AUX_SERVICES.key() + "." + name;
     String classPath = conf.getTrimmed(prefix + ".classpath", "");
     if (!classPath.isEmpty()) {
+      // It expands a * through Hadoop's file systems, and in silence finds nothing without them.
       conf.setClassLoader(
-          new ApplicationClassLoader(
-              classPath,
-              conf.getClassLoader(),
-              List.of(conf.getTrimmedStrings(prefix + ".system-classes"))));
+          AsUser.run(
+              UserGroupInformation.createRemoteUser(System.getProperty("user.name")),
+              () ->
+                  new ApplicationClassLoader(
+                      classPath,
+                      site.getClassLoader(),
+                      List.of(site.getTrimmedStrings(prefix + ".system-classes")))));
     }
     try {
       type = conf.getClassLoader().loadClass(className).asSubclass(AuxiliaryService.class);

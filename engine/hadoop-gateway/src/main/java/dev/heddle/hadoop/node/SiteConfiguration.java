@@ -26,6 +26,8 @@ final class SiteConfiguration {
         CommonConfigurationKeys.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY,
         patience / CommonConfigurationKeys.IPC_CLIENT_CONNECT_TIMEOUT_DEFAULT);
     conf.addResource(limits);
+    // Hadoop's own shutdown hook would close them under the node's last uploads.
+    conf.setBoolean(CommonConfigurationKeys.FS_AUTOMATIC_CLOSE_KEY, false);
     config
         .folder()
         .map(folder -> folder.resolve("hdfs-site.xml"))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.heddle.hadoop.StockHadoop;
+import dev.heddle.protocol.AttemptId;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -14,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Map;
+import java.util.jar.JarOutputStream;
 import java.util.zip.CRC32;
+import java.util.zip.ZipEntry;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import javax.tools.ToolProvider;
@@ -77,7 +80,12 @@ class HadoopServicesTest extends NodeFixture {
         .isZero();
     settings.put(SERVICES, "recorder,spark_shuffle");
     settings.put(SERVICES + ".recorder.class", "Recorder");
-    settings.put(SERVICES + ".recorder.classpath", classes.toString());
+    try (JarOutputStream jar =
+        new JarOutputStream(Files.newOutputStream(classes.resolve("r.jar")))) {
+      jar.putNextEntry(new ZipEntry("Recorder.class"));
+      Files.copy(classes.resolve("Recorder.class"), jar);
+    }
+    settings.put(SERVICES + ".recorder.classpath", classes + "/*");
     settings.put(SERVICES + ".spark_shuffle.class", "org.example.Absent");
     settings.put("recorder.word", "hello");
     startCluster();
@@ -104,7 +112,7 @@ class HadoopServicesTest extends NodeFixture {
   }
 
   @Test
-  void hadoopsShuffleHandlerServesMapOutputAndKeepsItsPort() throws Exception {
+  void hadoopsShuffleHandlerServesMapOutputAndPortsOutliveARestart() throws Exception {
     settings.put(SERVICES, "mapreduce_shuffle");
     settings.put(SERVICES + ".mapreduce_shuffle.class", "org.apache.hadoop.mapred.ShuffleHandler");
     settings.put("mapreduce.shuffle.port", "0");
@@ -135,6 +143,8 @@ class HadoopServicesTest extends NodeFixture {
 
     node.close();
     startNode();
+    rpc = connect(KEYS, new AttemptId(application, 1), nodeId);
+    assertThat(end(start(launch("true"))).getExitStatus()).isZero();
     assertThat(fetch(port, "map", "guess").statusCode()).isEqualTo(401);
   }
 
