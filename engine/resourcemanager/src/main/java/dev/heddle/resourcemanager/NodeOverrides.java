@@ -15,8 +15,11 @@ final class NodeOverrides {
   private final Clock clock;
   private final Agenda agenda;
 
-  /** Excluded nodes that may still have containers, and when those must go. */
-  private final Map<Node, Long> leaving = new HashMap<>();
+  /**
+   * Excluded nodes that may still have containers, and when those must go. By id, for a node may
+   * rejoin.
+   */
+  private final Map<NodeId, Long> leaving = new HashMap<>();
 
   NodeOverrides(Context context, Nodes nodes) {
     this.nodes = nodes;
@@ -26,9 +29,9 @@ final class NodeOverrides {
 
   /** Drains these nodes and resumes others. A negative grace lets containers run to their end. */
   void exclude(Predicate<NodeId> excluded, long graceMillis) {
-    nodes.exclude(excluded).forEach(node -> leaving.put(node, 0L));
-    leaving.keySet().removeIf(node -> node.gone || !nodes.isExcluded(node));
-    leaving.replaceAll((node, due) -> graceMillis < 0 ? Long.MAX_VALUE : clock.now() + graceMillis);
+    nodes.exclude(excluded).forEach(id -> leaving.put(id, 0L));
+    leaving.keySet().removeIf(excluded.negate());
+    leaving.replaceAll((id, due) -> graceMillis < 0 ? Long.MAX_VALUE : clock.now() + graceMillis);
     if (graceMillis > 0) {
       agenda.after(graceMillis, this::evictDue);
     }
@@ -49,10 +52,11 @@ final class NodeOverrides {
   }
 
   private void evictDue() {
-    for (Node node : List.copyOf(leaving.keySet())) {
-      if (leaving.getOrDefault(node, 0L) <= clock.now()) {
-        leaving.remove(node);
-        if (!node.gone) {
+    for (NodeId id : List.copyOf(leaving.keySet())) {
+      if (leaving.getOrDefault(id, 0L) <= clock.now()) {
+        leaving.remove(id);
+        Node node = nodes.find(id);
+        if (node != null) {
           nodes.decommission(node);
         }
       }

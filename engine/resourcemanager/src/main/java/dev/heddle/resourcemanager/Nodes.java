@@ -183,16 +183,11 @@ final class Nodes {
   }
 
   /** Keeps these nodes drained too, now and as they register. Returns those newly among them. */
-  List<Node> exclude(Predicate<NodeId> next) {
-    List<Node> newly =
-        byId.values().stream().filter(node -> next.test(node.id) && !isExcluded(node)).toList();
+  List<NodeId> exclude(Predicate<NodeId> next) {
+    List<NodeId> newly = byId.keySet().stream().filter(next.and(excluded.negate())).toList();
     excluded = next;
     byId.values().forEach(this::reviewDrain);
     return newly;
-  }
-
-  boolean isExcluded(Node node) {
-    return excluded.test(node.id);
   }
 
   /** Aborts the node's containers. It joins again, empty, and stays drained while excluded. */
@@ -273,7 +268,7 @@ final class Nodes {
   }
 
   private void reviewDrain(Node node) {
-    boolean drain = drained.contains(node.id) || isExcluded(node);
+    boolean drain = drained.contains(node.id) || excluded.test(node.id);
     if (node.drained != drain) {
       node.drained = drain;
       feed.post(model -> model.nodes.setDrained(node.handle, drain));

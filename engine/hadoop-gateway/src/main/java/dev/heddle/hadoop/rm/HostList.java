@@ -9,8 +9,6 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -69,10 +67,16 @@ final class HostList {
                 .formatted(file, Printable.quote(entry)));
       }
       list.names.add(name);
-      list.names.addAll(addresses(name));
+      for (InetAddress address : addresses(name)) {
+        String canonical = address.getCanonicalHostName().toLowerCase(Locale.ROOT);
+        list.names.addAll(List.of(address.getHostAddress(), canonical));
+      }
     }
     for (String host : knownHosts) {
-      if (!list.isEmpty() && !Collections.disjoint(list.names, addresses(host))) {
+      if (!list.isEmpty()
+          && addresses(host).stream()
+              .map(InetAddress::getHostAddress)
+              .anyMatch(list.names::contains)) {
         list.names.add(host.toLowerCase(Locale.ROOT));
       }
     }
@@ -88,11 +92,9 @@ final class HostList {
         || names.contains(node.toString().toLowerCase(Locale.ROOT));
   }
 
-  private static List<String> addresses(String host) {
+  private static List<InetAddress> addresses(String host) {
     try {
-      return Arrays.stream(InetAddress.getAllByName(host))
-          .map(InetAddress::getHostAddress)
-          .toList();
+      return List.of(InetAddress.getAllByName(host));
     } catch (UnknownHostException e) {
       return List.of();
     }

@@ -161,7 +161,7 @@ class CommandLineTest extends GatewayCluster {
     String second =
         addNode("127.0.0.2", 4, PlacementSettings.NODE_LABEL.key() + "=gpu").id().toString();
     Master master = master("default");
-    master.ask(anywhere(1));
+    master.launch(master.ask(anywhere(1)).getAllocatedContainers().get(0));
 
     assertThat(run(new NodeCLI(), "-list -showDetails")).contains("Total Nodes:2", first, second);
     assertThat(run(new NodeCLI(), "-status " + first))
@@ -187,6 +187,11 @@ class CommandLineTest extends GatewayCluster {
     assertThat(run(new NodeCLI(), "-list -states DECOMMISSIONING")).contains(first);
     assertThat(master.ask(anywhere(1)).getAllocatedContainers()).isEmpty();
     assertThat(master.completed).isEmpty();
+    restart();
+    master.register();
+    master.responseId = 0;
+    soon().until(() -> yarn.getContainers(master.attempt).size() == 1);
+    master.ask(anywhere(1));
     run(new RMAdminCLI(), "-refreshNodes");
     master.until(answer -> master.completed.size() == 1);
     assertThat(run(new NodeCLI(), "-list -states DECOMMISSIONED")).contains(first);

@@ -7,6 +7,7 @@ import dev.heddle.config.Config;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.protocol.NodeId;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,14 @@ class HostListTest {
     assertThat(Stream.of("127.0.0.2:1", "127.0.0.3:8042", "127.0.0.3:1", "127.0.0.4:8042"))
         .filteredOn(node -> list.has(NodeId.parse(node)))
         .containsExactly("127.0.0.2:1", "127.0.0.3:8042");
+  }
+
+  @Test
+  void anAddressCoversANodeThatHasYetToRegisterByName() throws IOException {
+    HostList list = read("hosts", "127.0.0.1".getBytes(StandardCharsets.UTF_8));
+
+    String name = InetAddress.getByName("127.0.0.1").getCanonicalHostName();
+    assertThat(list.has(new NodeId(name, 8042))).isTrue();
   }
 
   @Test
