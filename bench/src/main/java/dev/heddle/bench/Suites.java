@@ -1,6 +1,7 @@
 package dev.heddle.bench;
 
 import dev.heddle.bench.jobs.JobsSuite;
+import dev.heddle.bench.jobs.TerasortSuite;
 import dev.heddle.bench.launch.LaunchSuite;
 import dev.heddle.bench.scheduler.SchedulerSuite;
 import dev.heddle.bench.shuffle.ShuffleSuite;
@@ -32,6 +33,8 @@ public final class Suites {
               LaunchSuite::run,
               "sort",
               SortSuite::run,
+              "terasort",
+              TerasortSuite::run,
               "jobs",
               JobsSuite::run,
               "shuffle",
