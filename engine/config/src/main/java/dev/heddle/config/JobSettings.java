@@ -69,7 +69,7 @@ public final class JobSettings {
           "mapreduce.task.io.sort.mb",
           ValueType.integer(1).optional(),
           "",
-          "The collector's memory; if unset, a third of the heap's size, up to 1024.");
+          "The collector's memory; if unset, 1.75 times a split, but from 32 to a third of the heap's size or 1024.");
 
   public static final Setting<Duration> TASK_TIMEOUT =
       GROUP.declare(

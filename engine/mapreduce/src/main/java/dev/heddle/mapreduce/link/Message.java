@@ -30,7 +30,7 @@ public sealed interface Message {
       case 'O' -> new Offer(in.readInt(), in.readInt(), Node.read(in), Wire.readBytes(in));
       case 'P' -> new Progress(in.readFloat(), in.readLong());
       case 'G' -> new Gathered();
-      case 'L' -> new Lost(in.readInt(), in.readInt(), Wire.readText(in), in.readBoolean());
+      case 'L' -> new Lost(in.readInt(), in.readInt(), Wire.readText(in), Wire.readText(in));
       case 'D' -> new Done(Wire.readBytes(in), Counters.read(in), Wire.readTexts(in));
       case 'F' ->
           new Failed(Wire.readText(in), in.readBoolean(), in.readBoolean(), Wire.readTexts(in));
@@ -103,15 +103,19 @@ public sealed interface Message {
     }
   }
 
-  /** From a reducer: a map's output cannot be had. */
-  record Lost(int map, int attempt, String cause, boolean serviceFailed) implements Message {
+  /**
+   * From a reducer: a map's output cannot be had.
+   *
+   * @param failedNode the one whose service hung or was gone; empty if only this output is at fault
+   */
+  record Lost(int map, int attempt, String cause, String failedNode) implements Message {
     @Override
     public void write(DataOutputStream out) throws IOException {
       out.writeByte('L');
       out.writeInt(map);
       out.writeInt(attempt);
       Wire.writeText(out, cause);
-      out.writeBoolean(serviceFailed);
+      Wire.writeText(out, failedNode);
     }
   }
 

@@ -320,8 +320,8 @@ final class Dispatcher implements Switchboard.Listener {
 
   private void lost(Message.Offer output, Message.Lost report) {
     board.outputLost(output, report.cause());
-    if (report.serviceFailed()) {
-      String node = output.node().id();
+    String node = report.failedNode();
+    if (!node.isEmpty()) {
       board.nodeLost(node, report.cause());
       for (WorkerRecord worker : crew.all()) {
         if (worker.runsMap() && worker.nodeId.equals(node)) {

@@ -18,6 +18,8 @@ import java.util.Optional;
 /** Reads a split through the mapper into the collector, and that into the shuffle. */
 final class MapRun extends TaskRun {
   private static final long WRITER_BYTES = 16 << 20;
+  private static final long LEAST_SORT_BYTES = 32 << 20;
+  private static final long MOST_SORT_BYTES = 1 << 30;
 
   MapRun(Toolkit toolkit, Message.Assignment assignment) {
     super(toolkit, assignment);
@@ -48,9 +50,14 @@ final class MapRun extends TaskRun {
     }
   }
 
+  /** Unless it is set, no more than suits the split: memory is slow to touch for the first time. */
   private long sortBytes() {
-    int set = toolkit.job.sortMb();
-    return set > 0 ? (long) set << 20 : Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 3);
+    if (toolkit.job.sortMb() > 0) {
+      return (long) toolkit.job.sortMb() << 20;
+    }
+    long most = Math.min(MOST_SORT_BYTES, Runtime.getRuntime().maxMemory() / 3);
+    long split = Math.min(most, Math.max(work().splitBytes(), assignment.split().length()));
+    return Math.min(most, Math.max(LEAST_SORT_BYTES, split * 7 / 4));
   }
 
   private final class Counting implements PartitionedWriter {

@@ -116,7 +116,12 @@ final class ReduceRun extends TaskRun {
 
     @Override
     public void reportLost(MapOutput output, String cause, boolean serviceFailed) {
-      master.send(new Message.Lost(output.map(), output.attempt(), cause, serviceFailed));
+      reportLostAt(output, serviceFailed ? output.node().id() : "", cause);
+    }
+
+    @Override
+    public void reportLostAt(MapOutput output, String node, String cause) {
+      master.send(new Message.Lost(output.map(), output.attempt(), cause, node));
     }
   }
 }

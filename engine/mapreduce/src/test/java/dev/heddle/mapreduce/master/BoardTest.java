@@ -56,7 +56,7 @@ class BoardTest {
   void aReportOfAnOutputThatWasReplacedIsStale() throws IOException {
     Board board = board(2);
     Message.Offer first = finishMap(board, NEAR);
-    Message.Lost report = new Message.Lost(first.map(), first.attempt(), "corrupt", false);
+    Message.Lost report = new Message.Lost(first.map(), first.attempt(), "corrupt", "");
     board.outputLost(board.outputOf(report).orElseThrow(), "corrupt");
 
     assertThat(finishMap(board, NEAR).attempt()).isEqualTo(10_002);
