@@ -205,6 +205,10 @@ final class Dispatcher implements Switchboard.Listener {
   }
 
   private void failedToStart(WorkerRecord worker, String cause) {
+    // One faulty node may have been given many containers before the first of them failed.
+    if (bad.contains(worker.nodeId)) {
+      return;
+    }
     String text = "a worker could not start on " + worker.nodeId + ": " + cause;
     if (++stillborn >= MOST_STILLBORN) {
       throw JobException.failure(text);
