@@ -148,7 +148,7 @@ public final class TerasortSuite {
         "io.file.buffer.size=131072",
         // A task otherwise loses sight of the partition file that was localised for it.
         "fs.file.impl.disable.cache=true",
-        "fs.file.impl=org.apache.hadoop.fs.RawLocalFileSystem",
+        "file.bytes-per-checksum=65536",
         "yarn.app.mapreduce.am.resource.mb=1024",
         "yarn.app.mapreduce.am.command-opts=-Xmx600m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
         "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms=50",
