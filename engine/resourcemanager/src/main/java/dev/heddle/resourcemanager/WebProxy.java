@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
 final class WebProxy implements AutoCloseable {
   static final int MAX_PAGE_BYTES = 32 << 20;
 
-  private static final int THREADS = 16;
-  private static final int CALLS_PER_APPLICATION = 8;
+  private static final int THREADS = 64;
+  private static final int CALLS_PER_APPLICATION = 16;
   private static final int WAITING_CALLS = 256;
   private static final int TIMEOUT_MILLIS = 30_000;
   private static final String VIA = "1.1 heddle-proxy";
@@ -76,11 +76,13 @@ final class WebProxy implements AutoCloseable {
         "GET",
         "/proxy/redirect/{app}/{*}",
         Access.USERS,
-        call -> {
-          throw new HeddleException(
-              Kind.UNREACHABLE,
-              "the ApplicationMaster did not recognise this proxy; its yarn.resourcemanager.webapp.address must name this ResourceManager");
-        });
+        call ->
+            redirect(
+                "/proxy/"
+                    + RestRoutes.id(call)
+                    + "/"
+                    + call.path("*")
+                    + (call.queryText().isEmpty() ? "" : "?" + call.queryText())));
     for (String method : List.of("GET", "PUT", "POST")) {
       router
           .addAsync(method, "/proxy/{app}/{*}", Access.USERS, call -> forward(method, call))
@@ -217,6 +219,11 @@ final class WebProxy implements AutoCloseable {
     String location = http.getHeaderField("Location");
     if (location == null) {
       return reply;
+    }
+    if (location.contains("/proxy/redirect/")) {
+      throw new HeddleException(
+          Kind.UNREACHABLE,
+          "the ApplicationMaster did not recognise this proxy; its yarn.resourcemanager.webapp.address must name this ResourceManager");
     }
     String next = throughProxy(location, id, tracking, url);
     if (!isSafe(next, call, id)) {

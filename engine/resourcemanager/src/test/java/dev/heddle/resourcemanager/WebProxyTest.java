@@ -51,6 +51,9 @@ class WebProxyTest extends ClusterTestBase {
           if (path.endsWith("moved")) {
             call.getResponseHeaders().add("Location", origin + "/ui/jobs/?all");
           }
+          if (path.endsWith("wary")) {
+            call.getResponseHeaders().add("Location", "http://127.0.0.1:1/proxy/redirect/x");
+          }
           if (path.endsWith("stray")) {
             call.getResponseHeaders()
                 .add("Location", "http://" + cluster.rm.httpAddress() + TestCluster.APPS);
@@ -82,6 +85,12 @@ class WebProxyTest extends ClusterTestBase {
     assertThat(get(base + "/absent").statusCode()).isEqualTo(404);
     assertThat(get(base + "/moved").headers().firstValue("Location")).hasValue(base + "/jobs/?all");
     assertThat(get(base + "/stray").body()).contains("which is not its own");
+    assertThat(get(base + "/wary").body()).contains("did not recognise this proxy");
+    assertThat(
+            get(base.replace("/proxy/", "/proxy/redirect/") + "/jobs/?all")
+                .headers()
+                .firstValue("Location"))
+        .hasValue(base + "/jobs/?all");
     assertThat(get(base + "/vast").body()).contains("32 MiB");
 
     pages.stop(0);
