@@ -27,12 +27,13 @@ import org.junit.jupiter.api.Test;
 
 /** Commands and jobs that ride through the death of a ResourceManager. */
 class FailoverIT extends SandboxTestBase {
+  private static final String CORES = "yarn.nodemanager.resource.cpu-vcores=4";
   private static final String GATED =
       "echo before; while [ ! -e \"$0\" ]; do sleep 0.1; done; echo after";
 
   @Test
   void aJobRidesThroughTheLossOfTheLeader() throws IOException {
-    box.startCluster("--rms", "3", "--nodes", "2");
+    box.startCluster("--rms", "3", "-D", CORES);
     int first = leader();
     HttpURLConnection standby = open((first + 1) % 3, "/ws/v1/cluster/apps?states=RUNNING");
     assertThat(standby.getResponseCode()).isEqualTo(307);
@@ -52,7 +53,7 @@ class FailoverIT extends SandboxTestBase {
   @Test
   @Tag("slow")
   void aPausedLeaderStandsDownAndLeadsAgainLater() throws IOException {
-    box.startCluster("--rms", "3");
+    box.startCluster("--rms", "3", "-D", CORES);
     Command run = startJob();
     int paused = leader();
     box.signal("STOP", box.pid("rm-" + (paused + 1)));
@@ -71,7 +72,7 @@ class FailoverIT extends SandboxTestBase {
   @Test
   @Tag("slow")
   void commandsWaitForTheOnlyResourceManagerToRestart() throws IOException {
-    box.startCluster();
+    box.startCluster("-D", CORES);
     Command run = startJob();
     String id = ClusterClient.of(Path.of(box.conf)).applications().get(0).id().toString();
     Command wait = box.onCluster("app", "wait", id);

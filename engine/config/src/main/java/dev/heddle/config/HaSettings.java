@@ -73,7 +73,8 @@ public final class HaSettings {
           "30000",
           "How long Hadoop's own clients pause between tries meanwhile. Heddle's pause for at most half a second.");
 
-  private static final List<Setting<Address>> ADDRESSES =
+  /** Every address at which a ResourceManager may listen. */
+  public static final List<Setting<Address>> ADDRESSES =
       List.of(
           ClusterSettings.RM_HTTP_ADDRESS,
           ClusterSettings.RM_AERON_ADDRESS,

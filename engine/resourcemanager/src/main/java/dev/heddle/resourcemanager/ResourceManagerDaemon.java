@@ -39,7 +39,8 @@ public final class ResourceManagerDaemon implements AutoCloseable {
   private boolean closed;
 
   /**
-   * Returns at once. It serves when it has read its state and, if it is one of three, been elected.
+   * Returns before it serves, which is when it has read its state and, if it is one of three, been
+   * elected.
    *
    * @throws ConfigException if a setting is wrong
    * @throws StartException if the state folder or an address cannot be used
@@ -56,9 +57,9 @@ public final class ResourceManagerDaemon implements AutoCloseable {
       } catch (StoreException e) {
         throw refusal(e);
       }
-    }
-    if (!membership.isAlone()) {
-      attempt(this::standByAtStart);
+      if (!membership.isAlone()) {
+        attempt(this::standByAtStart);
+      }
     }
   }
 
@@ -81,7 +82,7 @@ public final class ResourceManagerDaemon implements AutoCloseable {
     store.close();
   }
 
-  /** Before any file is made, and so that a standby does not find out only when it is needed. */
+  /** Before any file is made. */
   private void checkSettings() {
     Settings.from(config);
     for (Setting<Address> setting :
@@ -94,11 +95,8 @@ public final class ResourceManagerDaemon implements AutoCloseable {
   }
 
   private void standByAtStart() {
-    LoadedPolicy.from(config);
-    if (active == null) {
-      standBy(-1);
-    }
-    WarmUp.inBackground();
+    standBy(-1);
+    Rehearsal.run(config, keys);
   }
 
   private void lead(Term term) {

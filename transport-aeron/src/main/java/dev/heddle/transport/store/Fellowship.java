@@ -79,7 +79,8 @@ final class Fellowship implements AutoCloseable {
       lastPosition = position;
       noteProgress(now);
     }
-    return ahead(logEnd) != Peers.NOBODY || now - progressNanos > PATIENCE * options.timeoutNanos;
+    return now - nextCopyNanos >= 0
+        && (ahead(logEnd) != Peers.NOBODY || now - progressNanos > PATIENCE * options.timeoutNanos);
   }
 
   void noteProgress(long now) {
@@ -130,7 +131,8 @@ final class Fellowship implements AutoCloseable {
       LOG.warn("Cannot copy the state from {}: {}", from, e.toString());
       return false;
     } finally {
-      nextCopyNanos = System.nanoTime() + options.timeoutNanos;
+      // With sound data, each try costs a restart of Aeron.
+      nextCopyNanos = System.nanoTime() + (sound ? 5 : 1) * options.timeoutNanos;
       noteProgress(System.nanoTime());
     }
   }

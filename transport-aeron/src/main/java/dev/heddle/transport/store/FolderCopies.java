@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +107,9 @@ final class FolderCopies implements AutoCloseable {
 
   private void serve(Socket caller) {
     try (caller) {
-      caller.setSoTimeout(HANDSHAKE_MILLIS);
+      AtomicBoolean proved = new AtomicBoolean();
+      CompletableFuture.delayedExecutor(HANDSHAKE_MILLIS, MILLISECONDS, Runnable::run)
+          .execute(() -> CloseHelper.quietClose(proved.get() ? null : caller));
       byte[] challenge = Seal.random(NONCE_BYTES);
       caller.getOutputStream().write(VERSION);
       caller.getOutputStream().write(challenge);
@@ -114,6 +117,7 @@ final class FolderCopies implements AutoCloseable {
       DataInputStream in = SealedStreams.reading(caller.getInputStream(), seal, challenge);
       byte[] nonce = Changes.bytes(in, NONCE_BYTES);
       Request request = new Request(in.readBoolean(), new CompletableFuture<>());
+      proved.set(true);
       requests.add(request);
       wakeStore.run();
       try (FolderImage image = request.image.orTimeout(SILENCE_MILLIS, MILLISECONDS).join()) {

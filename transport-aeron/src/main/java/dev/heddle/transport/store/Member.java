@@ -3,6 +3,8 @@ package dev.heddle.transport.store;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.heddle.transport.TransportException;
+import io.aeron.exceptions.RegistrationException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.Selector;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -17,6 +19,7 @@ import org.slf4j.event.Level;
 final class Member implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Member.class);
   private static final long REMINDER_NANOS = SECONDS.toNanos(10);
+  private static final long RECHECK_NANOS = SECONDS.toNanos(30);
   private static final long HOUSEKEEPING_NANOS = SECONDS.toNanos(1);
 
   /** Work passes between several agents, so one empty cycle does not prove rest. */
@@ -52,12 +55,14 @@ final class Member implements AutoCloseable {
   /** Returns when stopped, and throws if the store cannot go on. */
   void run() throws IOException {
     boolean damaged = false;
+    long recheckNanos = 0;
     while (!stopping) {
       try {
         if (!folder.hasRoom()) {
           standBy(false, folder.describeFullDisk() + "; standing by until it has more");
         } else if (fellowship != null && (damaged || folder.isNew())) {
-          damaged &= !join(fellowship, damaged);
+          // With no leader to mend it, the folder is tried again, in case the fault has passed.
+          damaged &= !join(fellowship, damaged) && System.nanoTime() - recheckNanos < 0;
         } else {
           serve();
         }
@@ -67,6 +72,7 @@ final class Member implements AutoCloseable {
         }
         LOG.error("The state folder {} is corrupt: {}", options.folder, e.getMessage());
         damaged = true;
+        recheckNanos = System.nanoTime() + RECHECK_NANOS;
       } catch (IOException | InternalError e) {
         // A full disk shows as an InternalError when a mapped page is touched.
         if (folder.hasRoom()) {
@@ -178,12 +184,21 @@ final class Member implements AutoCloseable {
     }
   }
 
-  private Damage rejected(Throwable cause) throws IOException {
+  /** Blames the folder, unless the cause lies with the machine. */
+  private StoreException rejected(Throwable cause) throws IOException {
     if (!folder.hasRoom()) {
       throw new IOException(cause);
     }
     LOG.debug("Aeron cannot recover", cause);
-    return new Damage("Aeron cannot read it (" + cause.toString().replaceAll("\\s+", " ") + ")");
+    String why = cause.toString().replaceAll("\\s+", " ");
+    for (Throwable each = cause; each != null; each = each.getCause()) {
+      if ((each instanceof IOException && !(each instanceof EOFException))
+          || each instanceof io.aeron.exceptions.TimeoutException
+          || each instanceof RegistrationException) {
+        return new StoreException("cannot run Aeron on " + options.folder + ": " + why, cause);
+      }
+    }
+    return new Damage("Aeron cannot read it (" + why + ")");
   }
 
   private void wake() {

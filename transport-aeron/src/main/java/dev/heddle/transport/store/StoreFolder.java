@@ -43,7 +43,8 @@ final class StoreFolder implements AutoCloseable {
 
   private static final int VERSION = 1;
   private static final Pattern FIRST_LINE = Pattern.compile("heddle-store (\\d{1,9})\\s");
-  private static final Pattern FIELDS = Pattern.compile("members=(\\d)\\s+key=(\\p{XDigit}{16})");
+  private static final Pattern FIELDS =
+      Pattern.compile("members\\s*=\\s*(\\d)\\s+key=(\\p{XDigit}{16})");
   private static final Set<String> OWN_NAMES =
       Set.of("lock", "format", "format.new", "data", "incoming", "damaged", "old", "lost+found");
 

@@ -24,6 +24,8 @@ import java.util.SortedMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -184,6 +186,25 @@ class LoneStoreTest {
       assertThat(member.awaitTerm().contents()).containsOnlyKeys("first", "second");
     }
     assertThat(refusal(options())).contains("another cluster secret");
+  }
+
+  /** The archive is what the first release wrote, and must never be made again. */
+  @Test
+  void readsAFolderOfTheFirstFormat() throws IOException {
+    try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/store-1.zip"))) {
+      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+        Path file = folder.resolve(entry.getName());
+        Files.createDirectories(file.getParent());
+        Files.copy(zip, file);
+      }
+    }
+    Path format = folder.resolve("format");
+    String edited = Files.readString(format).replace("members=", "members = ");
+    Files.writeString(format, "\uFEFF" + edited.replace("\n", "\r\n"));
+    assertThat(reopened())
+        .containsOnlyKeys("in the snapshot", "in the log")
+        .containsEntry("in the snapshot", noise(1, 3000))
+        .containsEntry("in the log", noise(2, 1500));
   }
 
   private void writeWithSnapshot() {

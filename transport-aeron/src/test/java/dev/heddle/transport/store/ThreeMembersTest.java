@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -167,6 +169,19 @@ class ThreeMembersTest {
     startFollowing(first);
     stop(leader());
     assertNothingLost();
+  }
+
+  @Test
+  void hangsUpOnACallerThatDripsItsRequestForACopy() throws IOException {
+    start(0);
+    try (Socket caller = new Socket(addresses.get(0).getAddress(), addresses.get(0).getPort())) {
+      caller.getOutputStream().write(ByteBuffer.allocate(4).putInt(16_000).array());
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> caller.getOutputStream().write(0))
+                      .isInstanceOf(IOException.class));
+    }
   }
 
   @Test
