@@ -1,5 +1,7 @@
 package dev.heddle.bench;
 
+import dev.heddle.bench.chaos.ChaosSuite;
+
 import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.jobs.TerasortSuite;
 import dev.heddle.bench.launch.LaunchSuite;
@@ -29,7 +31,8 @@ public final class Suites {
           Map.of(
               "scheduler",
               SchedulerSuite::run,
-              "launch",
+              "chaos", ChaosSuite::run,
+"launch",
               LaunchSuite::run,
               "sort",
               SortSuite::run,
