@@ -44,8 +44,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Agrona needs the opens; the property silences JDK 25's warning about JCTools. -->
-    <heddle.jvm.flags>--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED --add-opens=java.base/java.util.zip=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</heddle.jvm.flags>
+    <!-- Agrona, Aeron and Chronicle Map need the opens; the property silences JDK 25's warning about JCTools. -->
+    <heddle.jvm.flags>--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED --add-opens=java.base/java.util.zip=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.reflect=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</heddle.jvm.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <!-- JUnit tags. `.ci/run` with its "all" option clears this. -->
     <excludedGroups>slow</excludedGroups>

@@ -75,7 +75,7 @@
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>
             <manifestEntries>
-              <Add-Opens>java.base/jdk.internal.misc java.base/java.util.zip</Add-Opens>
+              <Add-Opens>java.base/jdk.internal.misc java.base/java.util.zip java.base/java.lang java.base/java.lang.reflect java.base/sun.nio.ch java.base/jdk.internal.ref jdk.compiler/com.sun.tools.javac.file</Add-Opens>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
           </archive>

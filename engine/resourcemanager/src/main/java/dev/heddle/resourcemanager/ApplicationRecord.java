@@ -1,10 +1,13 @@
 package dev.heddle.resourcemanager;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptReport;
 import dev.heddle.protocol.AttemptState;
+import dev.heddle.resourcemanager.ReportArchive.Reports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,8 +22,13 @@ final class ApplicationRecord {
   final List<Watch> watches = new ArrayList<>();
   float progress;
 
-  private final List<AttemptReport> attempts = new ArrayList<>();
-  private ApplicationReport base;
+  private final ApplicationId id;
+  private final ReportArchive archive;
+  private ApplicationState state;
+
+  /** Null while the archive has them. */
+  private @Nullable Reports reports;
+
   private String reason = "";
   private long reasonUntil;
 
@@ -29,33 +37,46 @@ final class ApplicationRecord {
   private double vcoreMillis;
   private long accruedUntil;
 
-  ApplicationRecord(ApplicationReport base, Cluster cluster) {
-    this.base = base;
-
+  ApplicationRecord(ApplicationReport base, Cluster cluster, ReportArchive archive) {
+    this.id = base.id();
+    this.state = base.state();
+    this.archive = archive;
+    this.reports = new Reports(base, List.of());
     this.containers = new ContainerRecords(base.id(), cluster);
   }
 
   ApplicationId id() {
-    return base.id();
+    return id;
   }
 
   ApplicationState state() {
-    return base.state();
+    return state;
   }
 
   int attemptCount() {
-    return attempts.size();
+    return attempts().size();
   }
 
   List<AttemptReport> attempts() {
-    return List.copyOf(attempts);
+    return reports().attempts();
+  }
+
+  void moveToArchive() {
+    if (reports != null && archive.put(reports)) {
+      reports = null;
+    }
+  }
+
+  private Reports reports() {
+    return reports != null ? reports : archive.get(id);
   }
 
   void update(ApplicationReport report, AttemptReport attempt) {
-    if (report.state() != base.state()) {
+    if (report.state() != state) {
       explain("", 0);
     }
-    base = report;
+    state = report.state();
+List<AttemptReport> attempts = new ArrayList<>(attempts());
     containers.countChange();
     if (attempt.id().attempt() > attempts.size()) {
       attempts.add(attempt);
@@ -63,6 +84,7 @@ final class ApplicationRecord {
     } else {
       attempts.set(attempts.size() - 1, attempt);
     }
+    reports = new Reports(report, List.copyOf(attempts));
     wakeWatchers();
   }
 
@@ -87,6 +109,7 @@ final class ApplicationRecord {
 
   ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
     accrue(System.currentTimeMillis());
+ApplicationReport base = reports().application();
     String wait = whyItWaits(nodes);
     boolean both = !wait.isEmpty() && !base.diagnostics().isEmpty();
     return base.toBuilder()
@@ -110,7 +133,7 @@ final class ApplicationRecord {
     if (!reason.isEmpty() && System.currentTimeMillis() < reasonUntil) {
       return reason;
     }
-    boolean queued = attempts.get(attempts.size() - 1).state() == AttemptState.SCHEDULED;
+    boolean queued = attempts().get(attemptCount() - 1).state() == AttemptState.SCHEDULED;
     return queued
         ? "Waiting for its ApplicationMaster's container; 'heddle app why' says why."
         : "";

@@ -24,7 +24,11 @@ final class ReadModel {
   /** For the completed containers of all applications: about a million. */
   static final long HISTORY_BYTES = Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8);
 
+  /** How many of the applications that ended last stay on the heap, for their clients still ask. */
+  static final int RECENT = 100;
+
   final NodeRecords nodes;
+  final ReportArchive archive;
 
   private final Cluster cluster;
   private final Settings settings;
@@ -34,6 +38,7 @@ final class ReadModel {
   /** Oldest first, like the next. */
   private final Deque<ApplicationRecord> ended = new ArrayDeque<>();
 
+  private final Deque<ApplicationRecord> unarchived = new ArrayDeque<>();
   private final Set<ApplicationRecord> endedWithHistory = new LinkedHashSet<>();
   private final Map<ApplicationState, Long> forgotten = new EnumMap<>(ApplicationState.class);
   private long historyBytes;
@@ -43,6 +48,7 @@ final class ReadModel {
     this.cluster = cluster;
     this.settings = settings;
     this.historyBudget = historyBudget;
+this.archive = new ReportArchive(settings.completedApplications());
     this.nodes = new NodeRecords(cluster.types, nodeAddress);
   }
 
@@ -54,7 +60,7 @@ final class ReadModel {
       if (report.state().isFinal()) {
         return;
       }
-      record = new ApplicationRecord(report, cluster);
+      record = new ApplicationRecord(report, cluster, archive);
       applications.put(report.id().id(), record);
     }
     boolean ends = report.state().isFinal() && !record.state().isFinal();
@@ -66,7 +72,7 @@ final class ReadModel {
 
   /** An application that ended in an earlier epoch. */
   void restore(ApplicationReport report, List<AttemptReport> attempts) {
-    ApplicationRecord record = new ApplicationRecord(report, cluster);
+    ApplicationRecord record = new ApplicationRecord(report, cluster, archive);
     attempts.forEach(attempt -> record.update(report, attempt));
     applications.put(report.id().id(), record);
     retire(record);
@@ -174,6 +180,7 @@ final class ReadModel {
 
   private void retire(ApplicationRecord record) {
     ended.add(record);
+unarchived.add(record);
     endedWithHistory.add(record);
     if (ended.size() > settings.completedApplications()) {
       ApplicationRecord oldest = ended.remove();
@@ -181,6 +188,14 @@ final class ReadModel {
       forgotten.merge(oldest.state(), 1L, Long::sum);
       historyBytes -= oldest.containers.historyBytes();
       endedWithHistory.remove(oldest);
+      archive.remove(oldest.id());
+      if (unarchived.size() > ended.size()) {
+        unarchived.remove();
+      }
+    }
+    // Two for one, so that a backlog from before the archive opened clears without a long pause.
+    for (int i = 0; i < 2 && unarchived.size() > RECENT && archive.isOpen(); i++) {
+      unarchived.remove().moveToArchive();
     }
   }
 

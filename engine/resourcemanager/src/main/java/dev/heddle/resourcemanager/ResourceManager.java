@@ -71,6 +71,7 @@ public final class ResourceManager implements AutoCloseable {
     parts.push(replies::shutdownNow);
     ReadModel model =
         new ReadModel(cluster, settings, doors.advertisedToNodes(), ReadModel.HISTORY_BYTES);
+    parts.push(model.archive::close);
     Feed feed = new Feed(model, settings.types().count(), Feed.CAPACITY);
     parts.push(AgentThread.start("rm-readers", feed)::close);
     Commands commands = new Commands(Commands.CAPACITY, doors.hub()::wakeup, replies);

@@ -1,5 +1,7 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.protocol.AttemptState;
+
 import static dev.heddle.resourcemanager.TestCluster.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,6 +41,27 @@ class BoundsTest {
     cluster.reserveIds(ledger);
     ledger.poll();
     return cluster.issue();
+  }
+
+  @Test
+  void olderEndedApplicationsAreServedFromOffTheHeapUpToTheLimit() {
+    ReadModel model = new ReadModel(cluster, settings, null, 0);
+    try (ReportArchive archive = model.archive) {
+      TestCluster.eventually(() -> assertThat(archive.isOpen()).isTrue());
+      int limit = settings.completedApplications();
+      List<ApplicationReport> reports = new ArrayList<>();
+      for (int i = 0; i < limit + 10; i++) {
+        AttemptId attempt = new AttemptId(issue(), 1);
+        String diagnostics = i == 20 ? "too large for it ".repeat(5000) : "naïve " + i;
+        ApplicationReport report = ApplicationReport.builder(attempt.applicationId()).state(ApplicationState.KILLED)
+            .progress(1).currentAttempt(attempt).diagnostics(diagnostics).build();
+        model.restore(report, List.of(AttemptReport.builder(attempt).state(AttemptState.KILLED).build()));
+        reports.add(report);
+      }
+      assertThat(archive.size()).isEqualTo(limit - ReadModel.RECENT - 1);
+      assertThat(model.reports(Set.of(ApplicationState.KILLED))).containsExactlyInAnyOrderElementsOf(reports.subList(10, limit + 10));
+      assertThat(model.find(reports.get(10).id()).attempts()).hasSize(1);
+    }
   }
 
   @Test
