@@ -1,7 +1,6 @@
 package dev.heddle.bench;
 
 import dev.heddle.bench.chaos.ChaosSuite;
-
 import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.jobs.TerasortSuite;
 import dev.heddle.bench.launch.LaunchSuite;
@@ -31,8 +30,9 @@ public final class Suites {
           Map.of(
               "scheduler",
               SchedulerSuite::run,
-              "chaos", ChaosSuite::run,
-"launch",
+              "chaos",
+              ChaosSuite::run,
+              "launch",
               LaunchSuite::run,
               "sort",
               SortSuite::run,

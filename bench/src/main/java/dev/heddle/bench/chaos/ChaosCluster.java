@@ -1,24 +1,23 @@
 package dev.heddle.bench.chaos;
 
-import java.util.ArrayList;
 import dev.heddle.client.ClusterClient;
 import dev.heddle.config.Config;
-import java.time.Duration;
-import java.nio.file.Files;
 import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.NodeState;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.heddle.protocol.NodeState;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.net.URI;
-
-import java.net.HttpURLConnection;
-import java.net.Proxy;
 
 /** Three ResourceManagers and two NodeManagers, each on a host of its own. */
 final class ChaosCluster {
@@ -44,13 +43,25 @@ final class ChaosCluster {
     shared.writeTo(conf);
     for (Host host : hosts()) {
       boolean manager = managers.contains(host);
-      shared.with(Map.of(
-              "hadoop.tmp.dir", host.folder.toString(),
-              "heddle.resourcemanager.state-dir", disk(host).toString(),
-              manager ? "yarn.resourcemanager.ha.id" : "yarn.nodemanager.hostname", manager ? host.name : host.address))
+      shared
+          .with(
+              Map.of(
+                  "hadoop.tmp.dir",
+                  host.folder.toString(),
+                  "heddle.resourcemanager.state-dir",
+                  disk(host).toString(),
+                  manager ? "yarn.resourcemanager.ha.id" : "yarn.nodemanager.hostname",
+                  manager ? host.name : host.address))
           .writeTo(host.folder.resolve("conf"));
       if (manager) {
-        Shell.run("mount", "-t", "tmpfs", "-o", "size=512m", "tmpfs", Files.createDirectories(disk(host)).toString());
+        Shell.run(
+            "mount",
+            "-t",
+            "tmpfs",
+            "-o",
+            "size=512m",
+            "tmpfs",
+            Files.createDirectories(disk(host)).toString());
       }
       host.plugIn(heddle, manager ? "rm" : "nm");
     }
@@ -70,12 +81,17 @@ final class ChaosCluster {
   Optional<Host> leader() {
     List<Host> others = managers.stream().filter(host -> status(host) != 307).toList();
     // Only the active one asks for a credential.
-    return others.size() == 1 && status(others.get(0)) == 401 ? Optional.of(others.get(0)) : Optional.empty();
+    return others.size() == 1 && status(others.get(0)) == 401
+        ? Optional.of(others.get(0))
+        : Optional.empty();
   }
 
   boolean hasEveryNode() {
     try {
-      return client.nodes().stream().filter(node -> node.state() == NodeState.RUNNING && node.healthReport().isEmpty()).count() == nodes.size();
+      return client.nodes().stream()
+              .filter(node -> node.state() == NodeState.RUNNING && node.healthReport().isEmpty())
+              .count()
+          == nodes.size();
     } catch (HeddleException e) {
       return false;
     }
@@ -106,12 +122,14 @@ final class ChaosCluster {
   }
 
   private Map<String, String> settings(Path folder) throws IOException {
-    Path secret = Files.writeString(Files.createTempFile(folder, "secret", ""), UUID.randomUUID().toString());
+    Path secret =
+        Files.writeString(Files.createTempFile(folder, "secret", ""), UUID.randomUUID().toString());
     Map<String, String> settings = new LinkedHashMap<>();
     settings.put("heddle.cluster.secret-file", secret.toString());
     settings.put("yarn.resourcemanager.ha.enabled", "true");
     settings.put("yarn.resourcemanager.ha.rm-ids", "rm1,rm2,rm3");
-    managers.forEach(host -> settings.put("yarn.resourcemanager.hostname." + host.name, host.address));
+    managers.forEach(
+        host -> settings.put("yarn.resourcemanager.hostname." + host.name, host.address));
     settings.put("yarn.resourcemanager.am.max-attempts", "100");
     settings.put("yarn.nm.liveness-monitor.expiry-interval-ms", "" + NODE_EXPIRY.toMillis());
     settings.put("yarn.nodemanager.resource.memory-mb", "" + (TASKS_PER_NODE * TASK_MB + SPARE_MB));

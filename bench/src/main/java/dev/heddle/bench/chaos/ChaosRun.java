@@ -2,23 +2,25 @@ package dev.heddle.bench.chaos;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
-import java.time.Duration;
-import java.nio.file.Files;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.HeddleException;
-import java.io.IOException;
-import java.util.Iterator;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
-/** One fault after another, with jobs running, and then the verdict. It needs its own namespaces. */
+/**
+ * One fault after another, with jobs running, and then the verdict. It needs its own namespaces.
+ */
 public final class ChaosRun {
   static final String FIGURES = "figures.json";
 
@@ -37,26 +39,32 @@ public final class ChaosRun {
     List<String> heddle = List.of(args).subList(3, args.length);
     ChaosCluster cluster = new ChaosCluster(folder, heddle);
     try {
-      JsonObject figures = new ChaosRun(cluster).run(folder, heddle, new Random(Long.parseLong(args[1])), Integer.parseInt(args[2]));
+      JsonObject figures =
+          new ChaosRun(cluster)
+              .run(folder, heddle, new Random(Long.parseLong(args[1])), Integer.parseInt(args[2]));
       Files.write(folder.resolve(FIGURES), Json.bytes(figures));
     } finally {
       cluster.stop();
     }
   }
 
-  private JsonObject run(Path folder, List<String> heddle, Random random, int count) throws IOException, InterruptedException {
+  private JsonObject run(Path folder, List<String> heddle, Random random, int count)
+      throws IOException, InterruptedException {
     heal();
     Probe probe = new Probe(cluster.client);
     Jobs jobs = new Jobs(cluster, heddle, folder);
     require("a first task", () -> jobs.history.toFile().length() > 0);
     Faults faults = new Faults(cluster, random);
     int done = 0;
-    for (Iterator<Faults.Kind> plan = faults.plan(2 * count).iterator(); done < count && plan.hasNext(); ) {
+    for (Iterator<Faults.Kind> plan = faults.plan(2 * count).iterator();
+        done < count && plan.hasNext(); ) {
       Faults.Kind kind = plan.next();
       Host leader = heal();
       long healed = System.nanoTime();
       require("a grant", () -> probe.grantedAt - healed > 0);
-      System.err.printf("%tT fault %d: %s; %s leads epoch %d%n", System.currentTimeMillis(), done + 1, kind, leader.name, probe.epoch);
+      System.err.printf(
+          "%tT fault %d: %s; %s leads epoch %d%n",
+          System.currentTimeMillis(), done + 1, kind, leader.name, probe.epoch);
       int epoch = probe.epoch;
       long start = System.nanoTime();
       done += faults.inflict(kind, leader) ? 1 : 0;
@@ -72,7 +80,8 @@ public final class ChaosRun {
     return verdict(done, applications, jobs.history);
   }
 
-  private JsonObject verdict(int faults, List<ApplicationId> applications, Path file) throws IOException, InterruptedException {
+  private JsonObject verdict(int faults, List<ApplicationId> applications, Path file)
+      throws IOException, InterruptedException {
     long lost = applications.stream().filter(id -> !hasSucceeded(id)).count();
     Shell.await(Duration.ofSeconds(30), () -> History.containerProcesses().isEmpty());
     History history = History.read(file);
@@ -120,7 +129,8 @@ public final class ChaosRun {
     throw new IOException("the cluster did not heal within " + PATIENCE.toSeconds() + " s");
   }
 
-  private static void require(String what, BooleanSupplier condition) throws IOException, InterruptedException {
+  private static void require(String what, BooleanSupplier condition)
+      throws IOException, InterruptedException {
     if (!Shell.await(PATIENCE, condition)) {
       throw new IOException(what + " did not come within " + PATIENCE.toSeconds() + " s");
     }

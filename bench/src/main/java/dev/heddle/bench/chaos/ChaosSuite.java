@@ -1,15 +1,15 @@
 package dev.heddle.bench.chaos;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** Runs {@link ChaosRun} in namespaces of its own, which take all that it leaves with them. */
@@ -23,7 +23,9 @@ public final class ChaosSuite {
     try {
       // It may have to build, which takes a network.
       Shell.run(launcher, "rm", "--help");
-      Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("bench/target").toAbsolutePath()), "chaos");
+      Path folder =
+          Files.createTempDirectory(
+              Files.createDirectories(Path.of("bench/target").toAbsolutePath()), "chaos");
       System.err.println("Seed " + seed + "; the daemons' logs are in " + folder);
       return run(List.of(launcher), folder, Long.parseLong(seed), quick ? 30 : 200);
     } catch (IOException | InterruptedException e) {
@@ -31,17 +33,32 @@ public final class ChaosSuite {
     }
   }
 
-  static Map<String, Double> run(List<String> heddle, Path folder, long seed, int faults) throws IOException, InterruptedException {
+  static Map<String, Double> run(List<String> heddle, Path folder, long seed, int faults)
+      throws IOException, InterruptedException {
     // The shell is process 1 there, and reaps orphans.
-    List<String> command = isolated("bash", "-c", "\"$@\"; exit $?", "bash", Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-        "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-        "-cp", System.getProperty("java.class.path"), ChaosRun.class.getName(), folder.toString(), "" + seed, "" + faults);
+    List<String> command =
+        isolated(
+            "bash",
+            "-c",
+            "\"$@\"; exit $?",
+            "bash",
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            ChaosRun.class.getName(),
+            folder.toString(),
+            "" + seed,
+            "" + faults);
     command.addAll(heddle);
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
     try {
       process.getInputStream().transferTo(System.err);
       if (process.waitFor() != 0) {
-        throw new IOException("the run with seed " + seed + " did not finish; see the logs in " + folder);
+        throw new IOException(
+            "the run with seed " + seed + " did not finish; see the logs in " + folder);
       }
     } finally {
       process.destroyForcibly();
@@ -53,7 +70,9 @@ public final class ChaosSuite {
   }
 
   static List<String> isolated(String... command) {
-    List<String> line = new ArrayList<>(List.of("unshare", "--net", "--mount", "--pid", "--kill-child", "--mount-proc"));
+    List<String> line =
+        new ArrayList<>(
+            List.of("unshare", "--net", "--mount", "--pid", "--kill-child", "--mount-proc"));
     if (!System.getProperty("user.name").equals("root")) {
       line.add("--map-root-user");
     }

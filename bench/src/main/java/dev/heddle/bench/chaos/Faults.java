@@ -1,16 +1,16 @@
 package dev.heddle.bench.chaos;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Random;
-import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 
 /** The faults. Each leaves the network and the disks as they were, but may leave a daemon dead. */
@@ -84,7 +84,11 @@ final class Faults {
       case CUT_OFF_STANDBY -> drop(standby, 1, millis);
       case CUT_OFF_NODE -> drop(node, 1, millis);
       case LOSE_NODE -> drop(node, 1, ChaosCluster.NODE_EXPIRY.toMillis() + 1000);
-      case LOSE_PACKETS -> drop(detail.nextBoolean() ? leader : node, 0.05 + 0.25 * detail.nextDouble(), LONGEST_MILLIS);
+      case LOSE_PACKETS ->
+          drop(
+              detail.nextBoolean() ? leader : node,
+              0.05 + 0.25 * detail.nextDouble(),
+              LONGEST_MILLIS);
       case FILL_DISK -> fill(ChaosCluster.disk(manager));
       case TEAR_STATE, CORRUPT_STATE -> {
         manager.kill();
@@ -100,8 +104,13 @@ final class Faults {
 
   private boolean strikeMaster(Kind kind, long millis) throws InterruptedException, IOException {
     List<ProcessHandle> masters = new ArrayList<>();
-    Shell.await(Duration.ofSeconds(20), () -> masters.addAll(History.containerProcesses().stream()
-        .filter(process -> process.info().command().orElse("").endsWith("/java")).toList()));
+    Shell.await(
+        Duration.ofSeconds(20),
+        () ->
+            masters.addAll(
+                History.containerProcesses().stream()
+                    .filter(process -> process.info().command().orElse("").endsWith("/java"))
+                    .toList()));
     if (masters.isEmpty()) {
       return false;
     }
@@ -112,14 +121,16 @@ final class Faults {
     return true;
   }
 
-  private static void pause(ProcessHandle process, long millis) throws IOException, InterruptedException {
+  private static void pause(ProcessHandle process, long millis)
+      throws IOException, InterruptedException {
     // A master may be ended meanwhile.
     Shell.run("sh", "-c", "kill -STOP $0 || :", "" + process.pid());
     Thread.sleep(millis);
     Shell.run("sh", "-c", "kill -CONT $0 || :", "" + process.pid());
   }
 
-  private static void drop(Host host, double share, long millis) throws IOException, InterruptedException {
+  private static void drop(Host host, double share, long millis)
+      throws IOException, InterruptedException {
     host.dropPackets(share);
     Thread.sleep(millis);
     host.passPackets();
@@ -127,7 +138,11 @@ final class Faults {
 
   private static void fill(Path disk) throws IOException, InterruptedException {
     Path ballast = disk.resolve("ballast");
-    Shell.run("sh", "-c", "fallocate -l $1 \"$0\"; cat /dev/zero >>\"$0\" || :", ballast.toString(),
+    Shell.run(
+        "sh",
+        "-c",
+        "fallocate -l $1 \"$0\"; cat /dev/zero >>\"$0\" || :",
+        ballast.toString(),
         "" + Math.max(1, Files.getFileStore(disk).getUsableSpace() - (1 << 20)));
     Thread.sleep(LONGEST_MILLIS);
     Files.delete(ballast);
@@ -137,8 +152,11 @@ final class Faults {
   private static boolean damage(Path disk, boolean tear, Random random) throws IOException {
     List<Path> files;
     try (Stream<Path> all = Files.walk(disk)) {
-      files = all.filter(file -> file.toString().contains("/data/") && Files.isRegularFile(file))
-          .filter(file -> !tear || file.toString().endsWith(".rec")).sorted().toList();
+      files =
+          all.filter(file -> file.toString().contains("/data/") && Files.isRegularFile(file))
+              .filter(file -> !tear || file.toString().endsWith(".rec"))
+              .sorted()
+              .toList();
     }
     if (files.isEmpty()) {
       return false;
@@ -162,7 +180,11 @@ final class Faults {
   }
 
   private static boolean tearJournal(Host node) throws IOException {
-    try (Stream<Path> all = Files.find(node.folder, 3, (file, attributes) -> file.getFileName().toString().startsWith("spent"))) {
+    try (Stream<Path> all =
+        Files.find(
+            node.folder,
+            3,
+            (file, attributes) -> file.getFileName().toString().startsWith("spent"))) {
       Optional<Path> journal = all.findFirst();
       if (journal.isPresent()) {
         Files.writeString(journal.get(), "\ncontainer_17", StandardOpenOption.APPEND);

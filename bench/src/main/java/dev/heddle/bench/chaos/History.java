@@ -1,11 +1,11 @@
 package dev.heddle.bench.chaos;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Set;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
 
 /** What the tasks themselves wrote down, apart from anything that Heddle says of them. */
 record History(int starts, int doubleStarts, int overcommits) {
@@ -32,12 +32,15 @@ record History(int starts, int doubleStarts, int overcommits) {
 
   /** The processes, in this namespace, that are or were part of a container. */
   static List<ProcessHandle> containerProcesses() {
-    return ProcessHandle.allProcesses().filter(process -> variables(process).contains("CONTAINER_ID=")).toList();
+    return ProcessHandle.allProcesses()
+        .filter(process -> variables(process).contains("CONTAINER_ID="))
+        .toList();
   }
 
   static String variables(ProcessHandle process) {
     try {
-      return Files.readString(Path.of("/proc/" + process.pid() + "/environ"), StandardCharsets.ISO_8859_1);
+      return Files.readString(
+          Path.of("/proc/" + process.pid() + "/environ"), StandardCharsets.ISO_8859_1);
     } catch (IOException gone) {
       return "";
     }

@@ -1,15 +1,15 @@
 package dev.heddle.bench.chaos;
 
 import dev.heddle.protocol.ApplicationId;
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
 import dev.heddle.protocol.HeddleException;
 import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Keeps two jobs going through the command line, and remembers each that was acknowledged. */
 final class Jobs {
@@ -49,12 +49,30 @@ final class Jobs {
 
   private void keepSubmitting(List<String> shape, String seconds) {
     List<String> command = new ArrayList<>(heddle);
-    command.addAll(List.of("run", "--conf", cluster.conf.toString(), "--detach", "--retries", "100", "--memory", ChaosCluster.TASK_MB + "m"));
+    command.addAll(
+        List.of(
+            "run",
+            "--conf",
+            cluster.conf.toString(),
+            "--detach",
+            "--retries",
+            "100",
+            "--memory",
+            ChaosCluster.TASK_MB + "m"));
     command.addAll(shape);
-    command.addAll(List.of("--", "sh", "-c", History.TASK, history.toString(), "" + ChaosCluster.TASKS_PER_NODE, seconds));
+    command.addAll(
+        List.of(
+            "--",
+            "sh",
+            "-c",
+            History.TASK,
+            history.toString(),
+            "" + ChaosCluster.TASKS_PER_NODE,
+            seconds));
     try {
       while (!ending) {
-        Process submit = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Process submit =
+            new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String printed = new String(submit.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (submit.waitFor() == 0) {
           ApplicationId id = ApplicationId.parse(printed);

@@ -1,18 +1,17 @@
 package dev.heddle.bench.chaos;
 
-import dev.heddle.protocol.ApplicationId;
 import dev.heddle.client.ClusterClient;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.heddle.protocol.Container;
-import java.time.Duration;
-import dev.heddle.protocol.FinalStatus;
-import java.util.Map;
 import dev.heddle.client.MasterClient;
+import dev.heddle.protocol.ApplicationId;
+import dev.heddle.protocol.Container;
+import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.Submission;
-
+import java.time.Duration;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** An unmanaged master that always wants one small container, and so sees when grants stop. */
 final class Probe {
@@ -41,7 +40,10 @@ final class Probe {
 
   /** When the first grant of any later epoch came, by {@link System#nanoTime}. */
   OptionalLong firstGrantAfter(int earlier) {
-    return firstGrants.entrySet().stream().filter(grant -> grant.getKey() > earlier).mapToLong(Map.Entry::getValue).min();
+    return firstGrants.entrySet().stream()
+        .filter(grant -> grant.getKey() > earlier)
+        .mapToLong(Map.Entry::getValue)
+        .min();
   }
 
   void finish() throws InterruptedException {

@@ -1,9 +1,9 @@
 package dev.heddle.bench.chaos;
 
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /** Runs short commands, and waits for conditions. */
 final class Shell {

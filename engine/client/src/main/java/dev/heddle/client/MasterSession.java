@@ -289,10 +289,7 @@ final class MasterSession implements LinkListener {
       // The refusal of the registration says more.
       return;
     }
-    if (in.command() == MasterCommand.SHUTDOWN && rejoining && farewell != null) {
-      // The last ResourceManager committed the outcome, and died before it could say so.
-      finished = true;
-    } else if (in.command() == MasterCommand.SHUTDOWN) {
+    if (in.command() == MasterCommand.SHUTDOWN) {
       fail(Kind.CONFLICT, "the ResourceManager has ended " + attempt);
     } else if (in.command() == MasterCommand.RESYNC) {
       if (!rejoining) {

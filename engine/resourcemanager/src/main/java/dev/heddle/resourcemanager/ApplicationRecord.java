@@ -1,7 +1,5 @@
 package dev.heddle.resourcemanager;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
@@ -12,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What readers see of one application. */
 final class ApplicationRecord {
@@ -76,7 +75,7 @@ final class ApplicationRecord {
       explain("", 0);
     }
     state = report.state();
-List<AttemptReport> attempts = new ArrayList<>(attempts());
+    List<AttemptReport> attempts = new ArrayList<>(attempts());
     containers.countChange();
     if (attempt.id().attempt() > attempts.size()) {
       attempts.add(attempt);
@@ -109,7 +108,7 @@ List<AttemptReport> attempts = new ArrayList<>(attempts());
 
   ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
     accrue(System.currentTimeMillis());
-ApplicationReport base = reports().application();
+    ApplicationReport base = reports().application();
     String wait = whyItWaits(nodes);
     boolean both = !wait.isEmpty() && !base.diagnostics().isEmpty();
     return base.toBuilder()

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.agrona.collections.Int2IntHashMap;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +50,7 @@ final class Applications {
   private final Nodes nodes;
   private final Int2ObjectHashMap<Application> live = new Int2ObjectHashMap<>();
   private final Map<String, Integer> liveByUser = new HashMap<>();
+  private final Int2IntHashMap finishedEarlier = new Int2IntHashMap(-1);
   private final BitSet everSubmitted = new BitSet();
 
   Applications(Context context, Nodes nodes) {
@@ -125,14 +127,22 @@ final class Applications {
   }
 
   /** An application that ended in an earlier epoch, and must not be submitted again. */
-  void noteEnded(ApplicationId id) {
-    everSubmitted.set(id.id());
+  void noteEnded(ApplicationReport end) {
+    everSubmitted.set(end.id().id());
+    if (end.state() == ApplicationState.FINISHED) {
+      finishedEarlier.put(end.id().id(), Objects.requireNonNull(end.currentAttempt()).attempt());
+    }
+  }
+
+  /** Whether that attempt's own call ended its application, in an earlier epoch. */
+  boolean finishedEarlier(int application, int attempt) {
+    return finishedEarlier.get(application) == attempt;
   }
 
   /** Kills a restored application that the scheduler would not take. */
   void abandon(Application application, String why) {
     log.warn("{} is killed: {}", application.id, Printable.line(why));
-    noteEnded(application.id);
+    everSubmitted.set(application.number());
     publish(application);
     if (!application.attempt().state().isFinal()) {
       application.attempt().end(AttemptState.KILLED, why, clock.wall());

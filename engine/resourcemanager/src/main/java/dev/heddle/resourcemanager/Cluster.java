@@ -37,6 +37,7 @@ final class Cluster {
 
   final long timestamp;
   final int epoch;
+  final long epochBegan = System.currentTimeMillis();
   final ClusterKeys keys;
 
   final ResourceTypes types;

@@ -17,7 +17,10 @@ import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.HadoopLaunch;
+import dev.heddle.protocol.internal.Json;
+import dev.heddle.protocol.internal.SubmissionJson;
 import dev.heddle.protocol.internal.TokenSigner;
+import dev.heddle.runtime.HttpService;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.List;
@@ -82,6 +85,7 @@ final class ClusterService {
     LaunchContext launch = submission.masterLaunch();
     if (launch != null) {
       MasterLauncher.check(launch);
+      checkSize(submission);
     }
     if (submission.keepContainers() && launch != null && !HadoopLaunch.is(launch)) {
       throw new HeddleException(
@@ -187,6 +191,17 @@ final class ClusterService {
     }
     steering.authorise(live, caller, "kill");
     return applications.kill(live, Texts.cut(diagnostics)).thenApply(Optional::of);
+  }
+
+  /** It is stored, and sent to a node, as JSON, whatever form it came in. */
+  static void checkSize(Submission submission) {
+    if (Json.bytes(SubmissionJson.write(submission)).length > HttpService.MAX_BODY_BYTES) {
+      throw new HeddleException(
+          Kind.TOO_LARGE,
+          "the submission takes more than "
+              + (HttpService.MAX_BODY_BYTES >> 20)
+              + " MiB as JSON; pass large data as a local resource");
+    }
   }
 
   static String checkUser(String user) {

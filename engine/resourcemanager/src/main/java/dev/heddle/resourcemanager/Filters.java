@@ -44,8 +44,7 @@ final class Filters {
             && (name.isEmpty() || app.name().equals(name))
             && (queue.isEmpty() || isIn(app.queue(), queue))
             && (types.isEmpty() || types.contains(lower(app.applicationType())))
-            && (tags.isEmpty()
-                || Set.<String>of().stream().map(Filters::lower).anyMatch(tags::contains))
+            && (tags.isEmpty() || app.tags().stream().map(Filters::lower).anyMatch(tags::contains))
             && started.test(app.startTime())
             && finished.test(app.finishTime());
   }

@@ -141,6 +141,13 @@ final class MasterProtocol {
 
   private void register(MasterLink link, RegisterMasterDecoder message) {
     Attempt attempt = liveAttempt(link);
+    SenderId sender = link.peer.id();
+    if (sender.clusterTimestamp() == cluster.timestamp
+        && applications.finishedEarlier(sender.application(), sender.attempt())) {
+      // The last ResourceManager committed the outcome, and died before it could say so.
+      confirmFinish(link);
+      return;
+    }
     if (attempt == null) {
       refuseAsOver(link);
       command(link, NO_RESPONSE_ID, MasterCommand.SHUTDOWN);

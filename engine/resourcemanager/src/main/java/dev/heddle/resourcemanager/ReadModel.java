@@ -48,7 +48,7 @@ final class ReadModel {
     this.cluster = cluster;
     this.settings = settings;
     this.historyBudget = historyBudget;
-this.archive = new ReportArchive(settings.completedApplications());
+    this.archive = new ReportArchive(settings.completedApplications());
     this.nodes = new NodeRecords(cluster.types, nodeAddress);
   }
 
@@ -180,7 +180,7 @@ this.archive = new ReportArchive(settings.completedApplications());
 
   private void retire(ApplicationRecord record) {
     ended.add(record);
-unarchived.add(record);
+    unarchived.add(record);
     endedWithHistory.add(record);
     if (ended.size() > settings.completedApplications()) {
       ApplicationRecord oldest = ended.remove();

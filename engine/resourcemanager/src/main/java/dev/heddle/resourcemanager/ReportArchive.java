@@ -1,21 +1,20 @@
 package dev.heddle.resourcemanager;
 
+import dev.heddle.config.Printable;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.AttemptReport;
-import dev.heddle.runtime.Halt;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
+import dev.heddle.protocol.internal.ReportJson;
+import dev.heddle.runtime.Halt;
 import java.util.List;
+import java.util.Objects;
+import net.openhft.chronicle.map.ChronicleMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.heddle.config.Printable;
-import dev.heddle.protocol.internal.ReportJson;
-
-import net.openhft.chronicle.map.ChronicleMap;
 
 /**
  * Ended applications' reports, off the heap in a Chronicle Map. The ledger has them too, so the map
@@ -51,7 +50,10 @@ final class ReportArchive implements AutoCloseable {
   /** Returns whether it took them. */
   synchronized boolean put(Reports reports) {
     ApplicationReport report = reports.application;
-    byte[] value = Json.bytes(ReportJson.writeAttempts(reports.attempts).put("app", ReportJson.write(report, report.finishTime())));
+    byte[] value =
+        Json.bytes(
+            ReportJson.writeAttempts(reports.attempts)
+                .put("app", ReportJson.write(report, report.finishTime())));
     if (map == null || value.length > MOST_BYTES) {
       return false;
     }
@@ -68,7 +70,8 @@ final class ReportArchive implements AutoCloseable {
       throw new HeddleException(HeddleException.Kind.UNAVAILABLE, "the ResourceManager is closing");
     }
     JsonObject json = Json.parse(Objects.requireNonNull(map.get(id.id())));
-    return new Reports(ReportJson.readApplication(json.object("app")), ReportJson.readAttempts(json));
+    return new Reports(
+        ReportJson.readApplication(json.object("app")), ReportJson.readAttempts(json));
   }
 
   synchronized void remove(ApplicationId id) {
@@ -95,10 +98,17 @@ final class ReportArchive implements AutoCloseable {
     System.setProperty("chronicle.analytics.disable", "true");
     System.setProperty("chronicle.announcer.disable", "true");
     try {
-      opened(ChronicleMap.of(Integer.class, byte[].class).name("reports")
-          .entries(Math.min(Math.max(capacity, 1024), 100_000)).averageValueSize(TYPICAL_BYTES).maxBloatFactor(10).create());
+      opened(
+          ChronicleMap.of(Integer.class, byte[].class)
+              .name("reports")
+              .entries(Math.min(Math.max(capacity, 1024), 100_000))
+              .averageValueSize(TYPICAL_BYTES)
+              .maxBloatFactor(10)
+              .create());
     } catch (RuntimeException | LinkageError | AssertionError e) {
-      log.warn("Ended applications stay on the heap, because Chronicle Map did not open. It needs a whole JDK: {}", Printable.line(e.toString()));
+      log.warn(
+          "Ended applications stay on the heap, because Chronicle Map did not open. It needs a whole JDK: {}",
+          Printable.line(e.toString()));
     }
   }
 

@@ -88,7 +88,7 @@ final class RestRoutes {
         JsonObject.of(
             "clusterInfo",
             JsonObject.of("id", cluster.timestamp)
-                .put("startedOn", cluster.timestamp)
+                .put("startedOn", cluster.epochBegan)
                 .put("state", "STARTED")
                 .put("haState", "ACTIVE")
                 .put("hadoopVersion", HADOOP_VERSION)
@@ -187,7 +187,7 @@ final class RestRoutes {
         .thenApplyAsync(changes -> write(changes, call.scheme()), call.executor());
   }
 
-  private static Reply write(ClusterService.Changes changes, String scheme) {
+  private Reply write(ClusterService.Changes changes, String scheme) {
     long now = System.currentTimeMillis();
     ContainerRecords.Listing listing = changes.listing();
     return Reply.json(
@@ -198,6 +198,7 @@ final class RestRoutes {
                     .map(each -> ReportJson.write(each, now, scheme))
                     .toList())
             .put("next", listing.cursor())
+            .put("recordsSince", cluster.epochBegan)
             .put("forgottenContainers", listing.forgotten()));
   }
 

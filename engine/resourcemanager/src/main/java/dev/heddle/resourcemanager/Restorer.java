@@ -42,7 +42,7 @@ final class Restorer {
   }
 
   private void restoreEnded(ApplicationReport end, List<Fact.AttemptChanged> attempts) {
-    applications.noteEnded(end.id());
+    applications.noteEnded(end);
     List<AttemptReport> reports =
         attempts.stream().map(attempt -> endedWith(end, attempt.report())).toList();
     feed.post(model -> model.restore(end, reports));

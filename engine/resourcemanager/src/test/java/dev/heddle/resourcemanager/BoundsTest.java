@@ -1,7 +1,5 @@
 package dev.heddle.resourcemanager;
 
-import dev.heddle.protocol.AttemptState;
-
 import static dev.heddle.resourcemanager.TestCluster.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +14,7 @@ import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.AttemptState;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
@@ -53,13 +52,20 @@ class BoundsTest {
       for (int i = 0; i < limit + 10; i++) {
         AttemptId attempt = new AttemptId(issue(), 1);
         String diagnostics = i == 20 ? "too large for it ".repeat(5000) : "naïve " + i;
-        ApplicationReport report = ApplicationReport.builder(attempt.applicationId()).state(ApplicationState.KILLED)
-            .progress(1).currentAttempt(attempt).diagnostics(diagnostics).build();
-        model.restore(report, List.of(AttemptReport.builder(attempt).state(AttemptState.KILLED).build()));
+        ApplicationReport report =
+            ApplicationReport.builder(attempt.applicationId())
+                .state(ApplicationState.KILLED)
+                .progress(1)
+                .currentAttempt(attempt)
+                .diagnostics(diagnostics)
+                .build();
+        model.restore(
+            report, List.of(AttemptReport.builder(attempt).state(AttemptState.KILLED).build()));
         reports.add(report);
       }
       assertThat(archive.size()).isEqualTo(limit - ReadModel.RECENT - 1);
-      assertThat(model.reports(Set.of(ApplicationState.KILLED))).containsExactlyInAnyOrderElementsOf(reports.subList(10, limit + 10));
+      assertThat(model.reports(Set.of(ApplicationState.KILLED)))
+          .containsExactlyInAnyOrderElementsOf(reports.subList(10, limit + 10));
       assertThat(model.find(reports.get(10).id()).attempts()).hasSize(1);
     }
   }

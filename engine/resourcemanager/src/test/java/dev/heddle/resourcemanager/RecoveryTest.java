@@ -24,6 +24,7 @@ import dev.heddle.runtime.StartException;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.EndsDeliveredDecoder;
 import dev.heddle.transport.wire.GrantedDecoder;
+import dev.heddle.transport.wire.MasterFinishedDecoder;
 import dev.heddle.transport.wire.MasterOutcome;
 import dev.heddle.transport.wire.ResyncDecoder;
 import dev.heddle.transport.wire.StopContainerDecoder;
@@ -57,6 +58,10 @@ class RecoveryTest extends ClusterTestBase {
     assertThat(cluster.attempts(master.id()))
         .extracting(AttemptReport::state)
         .containsExactly(AttemptState.FINISHED);
+    FakeMaster again =
+        cluster.connectMaster(cluster.rm.relayAddress().resolve(), master.credential);
+    again.sendRegister();
+    again.inbox.next(new MasterFinishedDecoder());
     assertRefused(() -> cluster.report(forgotten), Kind.NOT_FOUND, "not found");
     assertThat(cluster.store.keySet())
         .noneMatch(key -> key.startsWith("app/" + forgotten.id() + "/"));

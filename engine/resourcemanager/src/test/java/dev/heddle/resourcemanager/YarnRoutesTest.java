@@ -5,16 +5,16 @@ import static dev.heddle.resourcemanager.TestCluster.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.config.ClusterSettings;
-import dev.heddle.config.HadoopSettings;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.Submission;
-import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.protocol.internal.SubmissionJson;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** What tools written for YARN's REST API rely on. */
@@ -23,13 +23,14 @@ class YarnRoutesTest extends ClusterTestBase {
   void applicationsAreFiltered() {
     start();
     ApplicationId one = cluster.submit(cluster.managed().name("one").applicationType("SPARK"));
-    ApplicationId two = cluster.submit(cluster.managed().name("two"));
+    ApplicationId two = cluster.submit(cluster.managed().name("two").tags(Set.of("nightly")));
     ApplicationId three = cluster.submit(cluster.managed().applicationType("spark"));
     cluster.kill(three);
     long ended = cluster.report(three).finishTime();
 
     assertThat(list("applicationTypes=Spark,tez")).containsExactly(one, three);
     assertThat(list("applicationTypes=spark&states=ACCEPTED")).containsExactly(one);
+    assertThat(list("applicationTags=other,NIGHTLY")).containsExactly(two);
     assertThat(list("name=two")).containsExactly(two);
     assertThat(list("finalStatus=killed")).containsExactly(three);
     assertThat(list("user=ada&queue=default&limit=2")).containsExactly(two, three);
@@ -49,6 +50,14 @@ class YarnRoutesTest extends ClusterTestBase {
                 .object("appStatInfo")
                 .objects("statItem", item -> item.string("state") + " " + item.string("count")))
         .containsExactly("ACCEPTED 1", "KILLED 1");
+  }
+
+  @Test
+  void aSubmissionThatCouldNotBeStoredIsRefused() {
+    LaunchContext vast =
+        LaunchContext.builder().command("x").environment("A", "\u0001".repeat(3 << 20)).build();
+    Submission submission = Submission.builder(new ApplicationId(1, 1)).masterLaunch(vast).build();
+    assertRefused(() -> ClusterService.checkSize(submission), Kind.TOO_LARGE, "16 MiB");
   }
 
   @Test
@@ -83,25 +92,10 @@ class YarnRoutesTest extends ClusterTestBase {
   }
 
   @Test
-  void aUserNameAloneOpensYarnsRoutesOnlyWhenThatIsAllowed() {
+  void aUserNameAloneOpensNothingByDefault() {
     start();
     assertRefused(
         () -> cluster.caller(null).get(APPS + "?user.name=ada", json -> json),
-        Kind.UNAUTHORIZED,
-        "credential");
-    cluster.close();
-
-    start(HadoopSettings.ENABLED.key(), "true");
-    HttpCaller stranger = cluster.caller(null);
-    Submission submission = Submission.builder(cluster.newId()).unmanaged(true).build();
-    stranger.post(APPS, SubmissionJson.write(submission), json -> json);
-    assertThat(cluster.report(submission.id()).user()).isEqualTo("dr.who");
-    assertRefused(
-        () -> stranger.get(APPS + "/" + submission.id() + "/credential", json -> json),
-        Kind.UNAUTHORIZED,
-        "credential");
-    assertRefused(
-        () -> stranger.post("/ws/v1/cluster/queues/refresh", new JsonObject(), json -> json),
         Kind.UNAUTHORIZED,
         "credential");
   }

@@ -14,6 +14,7 @@ public final class ApplicationFeed {
   private final HttpCaller resourceManager;
   private final String path;
   private long cursor;
+  private boolean lacksEarlyContainers;
 
   /** The present reports of the containers that changed. One may be repeated later. */
   public record Changes(ApplicationReport application, List<ContainerReport> containers) {}
@@ -29,12 +30,19 @@ public final class ApplicationFeed {
         path + "?after=" + cursor + "&waitMs=" + wait.toMillis(), this::advance);
   }
 
+  /** Whether, by the last answer, it was launched before the ResourceManager's records begin. */
+  public boolean lacksEarlyContainers() {
+    return lacksEarlyContainers;
+  }
+
   private Changes advance(JsonObject json) {
     Changes changes =
         new Changes(
             ReportJson.readApplication(json.object("app")),
             json.objects("containers", ReportJson::readContainer));
     cursor = json.longValue("next");
+    long launched = changes.application().launchTime();
+    lacksEarlyContainers = launched > 0 && launched < json.longValue("recordsSince", 0);
     return changes;
   }
 }

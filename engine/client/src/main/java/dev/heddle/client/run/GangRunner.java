@@ -12,6 +12,7 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
+import dev.heddle.protocol.internal.ContainerEnvironment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -58,6 +59,9 @@ final class GangRunner {
 
   /** The host of task 0, in this round. */
   private String leader = "";
+
+  /** How many members of this round a restart stopped from starting. */
+  private int neverRan;
 
   GangRunner(MasterClient master, Job job) {
     this.master = master;
@@ -115,6 +119,7 @@ final class GangRunner {
   private Result play(int round) throws InterruptedException {
     ResourceRequest gang =
         ResourceRequest.of(job.size(), job.tasks()).withPriority(round).withGang(true);
+    neverRan = 0;
     master.progress(0);
     master.request(gang);
     Result result = gather();
@@ -196,6 +201,13 @@ final class GangRunner {
               .filter(end -> end.getValue().exitStatus() != ExitStatus.SUCCESS)
               .map(end -> judge(end.getKey(), end.getValue()))
               .max(Comparator.comparing(Result::verdict));
+      if (mishap.isPresent() && neverRan > 0) {
+        disband();
+        return neverRan < job.tasks()
+            ? mishap.get()
+            : new Result(
+                Verdict.FALSE_START, "the gang kept losing containers before it could start");
+      }
       if (mishap.isPresent()) {
         return mishap.get();
       }
@@ -243,6 +255,7 @@ final class GangRunner {
       Container container = held.remove(status.containerId());
       if (container != null) {
         ended.put(container, status);
+        neverRan += status.diagnostics().equals(ContainerEnvironment.NEVER_RAN) ? 1 : 0;
       }
     }
     return ended;

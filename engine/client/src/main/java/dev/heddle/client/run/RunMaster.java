@@ -72,9 +72,15 @@ public final class RunMaster {
         HttpCaller http =
             HttpCaller.ofResourceManagers(args[0], MasterEnvironment.credential(), Duration.ZERO)
                 .waitingUpTo(Config.defaults().get(HaSettings.MAX_WAIT));
-        earlier =
-            withoutPreempted(
-                earlierRuns(new ApplicationFeed(http, master.attempt().applicationId())));
+        ApplicationFeed feed = new ApplicationFeed(http, master.attempt().applicationId());
+        earlier = withoutPreempted(earlierRuns(feed));
+        if (feed.lacksEarlyContainers() && job.retries() == 0) {
+          master.register();
+          master.finish(
+              FinalStatus.FAILED,
+              "its ApplicationMaster was lost, and a restart of the ResourceManager left no record of which tasks had run (--retries 1 would rerun them)");
+          return;
+        }
       }
       run(master, job, earlier);
     } catch (HeddleException | IllegalArgumentException e) {
