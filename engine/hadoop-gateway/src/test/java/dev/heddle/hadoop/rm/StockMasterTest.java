@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Priority;
 import org.apache.hadoop.yarn.api.records.QueueStatistics;
 import org.apache.hadoop.yarn.api.records.Resource;
@@ -65,14 +68,16 @@ class StockMasterTest extends GatewayCluster {
     for (String host : HOSTS) {
       addNode(host, 3);
     }
-    for (int seed = 1; seed <= 20; seed++) {
+    for (int seed = 1; seed <= 8; seed++) {
       ApplicationId id = yarn.submitApplication(unmanaged());
       Fickle master = new Fickle(library(id), new Random(seed));
-      for (int step = 0; step < 60; step++) {
-        master.step(id);
-        if (step % 12 == 11) {
-          master.settle(seed);
+      for (int round = 0; round < 4; round++) {
+        for (int step = 0; step < 10; step++) {
+          master.step(id);
         }
+        master.settle(seed);
+        master.moveARequestThatWasJustGranted(id, seed);
+        master.settle(seed);
       }
       assertThat(master.used).as("seed %d", seed).isPositive();
       yarn.killApplication(id);
@@ -130,18 +135,51 @@ class StockMasterTest extends GatewayCluster {
               });
     }
 
+    /** It asks for a host that it has just filled, so that the grant comes after the call. */
+    void moveARequestThatWasJustGranted(ApplicationId id, int seed) throws Exception {
+      int host = random.nextInt(HOSTS.size());
+      want(wholeOf(host));
+      settle(seed);
+      ContainerRequest request = wholeOf(host);
+      want(request);
+      ContainerId newest = Collections.max(busy).getId();
+      releaseAll();
+      beat();
+      ApplicationAttemptId attempt = ApplicationAttemptId.newInstance(id, 1);
+      soon()
+          .until(
+              () ->
+                  yarn.getContainers(attempt).stream()
+                      .anyMatch(each -> each.getContainerId().compareTo(newest) > 0));
+      wanted.remove(request);
+      client.removeContainerRequest(request);
+      want(wholeOf(1 - host));
+    }
+
+    private static ContainerRequest wholeOf(int host) {
+      return new ContainerRequest(
+          Resource.newInstance(3072, 1),
+          new String[] {HOSTS.get(host)},
+          null,
+          Priority.newInstance(STRICT),
+          false);
+    }
+
+    private void want(ContainerRequest request) {
+      wanted.add(request);
+      client.addContainerRequest(request);
+    }
+
     private void want() {
       int priority = 1 + random.nextInt(2);
       boolean named = priority == STRICT || random.nextBoolean();
-      ContainerRequest request =
+      want(
           new ContainerRequest(
               Resource.newInstance(random.nextInt(4) == 0 ? 2048 : 1024, 1),
               named ? new String[] {HOSTS.get(random.nextInt(HOSTS.size()))} : null,
               null,
               Priority.newInstance(priority),
-              priority != STRICT);
-      wanted.add(request);
-      client.addContainerRequest(request);
+              priority != STRICT));
     }
 
     private void beat() throws Exception {
