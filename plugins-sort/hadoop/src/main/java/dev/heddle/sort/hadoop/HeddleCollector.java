@@ -35,7 +35,22 @@ public final class HeddleCollector<K, V> implements MapOutputCollector<K, V> {
     if (!sorter.equals(QuickSort.class.getName())) {
       LOG.warn("{} is ignored: Heddle's collector has its own sort", MRJobConfig.MAP_SORT_CLASS);
     }
+    warnOfTightContainer(job);
     sort = new MapSort<>(context);
+  }
+
+  /** A job that was sized for Hadoop's collector expects the buffer to be part of its heap. */
+  private static void warnOfTightContainer(JobConf job) {
+    long heapMb = Runtime.getRuntime().maxMemory() >> 20;
+    int bufferMb = job.getInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
+    int containerMb = job.getInt(MRJobConfig.MAP_MEMORY_MB, -1);
+    if (containerMb > 0 && heapMb + bufferMb > containerMb) {
+      LOG.warn(
+          "A heap of {} MB and a sort buffer of {} MB off it may outgrow {} MB; lower -Xmx",
+          heapMb,
+          bufferMb,
+          containerMb);
+    }
   }
 
   /** Synchronized, because {@code MultithreadedMapRunner} calls it from many threads. */
