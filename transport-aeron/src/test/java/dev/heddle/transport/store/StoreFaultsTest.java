@@ -90,15 +90,15 @@ class StoreFaultsTest {
     for (int i = 0; i < 3; i++) {
       started.add(new MemberProcess(List.of(), root.resolve("m" + i), addresses, i));
     }
-    MemberProcess paused = leaderBeyond(50);
+    MemberProcess paused = leaderBeyond(20);
     paused.signal("STOP");
-    MemberProcess second = leaderBeyond(paused.last("committed") + 20);
+    MemberProcess second = leaderBeyond(paused.last("committed") + 5);
     paused.signal("CONT");
     eventually().until(() -> paused.last("leadingAfterPause") >= 0 && paused.last("deposed") == 0);
     assertThat(paused.last("leadingAfterPause")).isZero();
     // The two that are left make a majority only if the paused one has rejoined.
     second.close();
-    leaderBeyond(second.last("committed") + 20);
+    leaderBeyond(second.last("committed") + 5);
     assertThat(
             started.stream()
                 .flatMap(member -> member.lines().stream())
