@@ -215,10 +215,11 @@ public final class JobPlanner {
   private int sortMb(Phase maps) {
     int sortMb = get(JobSettings.SORT_MB).orElse(0);
     long heapMb = JavaOptions.heapMb(maps.javaOptions(), maps.memoryMb());
-    if (sortMb > heapMb * 3 / 4) {
+    // The rest may be held by the shuffle of a reducer that ran in the same worker.
+    if (sortMb > heapMb * 3 / 5) {
       throw config.invalid(
           JobSettings.SORT_MB.key(),
-          "%d MB is over three quarters of a map's heap of %d MB; lower it, or raise %s"
+          "%d MB is over three fifths of a map's heap of %d MB; lower it, or raise %s"
               .formatted(sortMb, heapMb, JobSettings.MAPS.memoryMb()));
     }
     return sortMb;

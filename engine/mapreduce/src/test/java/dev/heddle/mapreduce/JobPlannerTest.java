@@ -42,7 +42,7 @@ class JobPlannerTest {
         "mapreduce.map.java.opts|-Xmx512|a heap of 1 MB",
         "mapreduce.map.java.opts|-Da=\"b|a quote is not closed",
         "mapreduce.reduce.memory.mb|2|mapreduce.reduce.memory.mb: that leaves a heap of 1 MB",
-        "mapreduce.task.io.sort.mb|800|a map's heap of 819 MB",
+        "mapreduce.task.io.sort.mb|500|a map's heap of 819 MB",
         "mapreduce.job.reduces|0|wordcount needs at least 1",
         "mapreduce.job.reduces|10001|above the limit of 10000",
         "mapreduce.job.reduces|two|mapreduce.job.reduces"

@@ -51,6 +51,8 @@ final class Dispatcher implements Switchboard.Listener {
           ExitStatus.PREEMPTED,
           ExitStatus.DISKS_FAILED,
           ExitStatus.KILLED_BY_RESOURCEMANAGER);
+  private static final Set<HeddleException.Kind> PASSING =
+      Set.of(HeddleException.Kind.UNREACHABLE, HeddleException.Kind.UNAVAILABLE);
   private static final Set<NodeState> GONE =
       Set.of(NodeState.LOST, NodeState.DECOMMISSIONED, NodeState.SHUTDOWN);
 
@@ -192,7 +194,7 @@ final class Dispatcher implements Switchboard.Listener {
   }
 
   private void refused(WorkerRecord worker, RuntimeException why) {
-    if (why instanceof HeddleException known && known.kind() == HeddleException.Kind.UNREACHABLE) {
+    if (why instanceof HeddleException known && PASSING.contains(known.kind())) {
       // The ResourceManager will soon stop granting there, unless the node is only restarting.
       crew.dismissSlowly(worker);
       if (++unreachable <= MOST_UNREACHABLE) {
@@ -206,7 +208,7 @@ final class Dispatcher implements Switchboard.Listener {
 
   private void failedToStart(WorkerRecord worker, String cause) {
     // One faulty node may have been given many containers before the first of them failed.
-    if (bad.contains(worker.nodeId)) {
+    if (bad.explains(worker.nodeId, worker.hiredAt)) {
       return;
     }
     String text = "a worker could not start on " + worker.nodeId + ": " + cause;

@@ -135,14 +135,14 @@ public final class JobMaster {
       String where = e.getStackTrace().length == 0 ? "" : ", in " + e.getStackTrace()[0];
       summary = journal.failure("the job's master failed: " + e + where, false);
     }
-    // An attempt that has been replaced gets no further than this, so it discards nothing.
     master.finish(
         summary.failure().isEmpty() ? FinalStatus.SUCCEEDED : FinalStatus.FAILED,
         summary.toDiagnostics());
     Location output = job.work().output();
     try {
       if (output != null) {
-        Staging.discard(files.of(output), output, job.applicationId());
+        int attempt = master.attempt().attempt();
+        Staging.discardOwn(files.of(output), output, job.applicationId(), attempt);
       }
     } catch (IOException e) {
       // The client tries too.

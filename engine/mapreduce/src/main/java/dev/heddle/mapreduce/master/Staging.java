@@ -80,6 +80,14 @@ public final class Staging {
     files.delete(doomed);
   }
 
+  /** The same for a master, which leaves the folder alone if a later one has taken it over. */
+  static void discardOwn(JobFileSystem files, Location target, String application, int attempt)
+      throws IOException {
+    if (files.find(root(target, application).child(ATTEMPT + attempt).path()).isPresent()) {
+      discard(files, target, application);
+    }
+  }
+
   /** Whether an earlier master got as far as to publish the output. */
   boolean isPublished() throws IOException {
     return files.find(path(COMMITTING)).isPresent() && files.find(path("output")).isEmpty();

@@ -23,7 +23,8 @@ final class WorkerRecord {
   boolean hungUp;
   @Nullable TaskRecord task;
   long assignedAt;
-  long heardAt = System.nanoTime();
+  final long hiredAt = System.nanoTime();
+  long heardAt = hiredAt;
   long activeAt = heardAt;
   long activity;
 

@@ -53,6 +53,7 @@ class StagingTest {
         .isInstanceOf(IOException.class);
     assertThatThrownBy(old::publish).isInstanceOf(IOException.class);
     assertThatThrownBy(() -> takeOver(2)).hasMessageContaining("attempt 3");
+    Staging.discardOwn(JobFiles.LOCAL, target(), "job", 1);
     commit(next, 1, 20_001, "second");
     next.publish();
     assertThat(folder.resolve("out/part-r-00000")).hasContent("first");
