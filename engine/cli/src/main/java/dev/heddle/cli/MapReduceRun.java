@@ -1,6 +1,5 @@
 package dev.heddle.cli;
 
-
 import dev.heddle.client.ClusterClient;
 import dev.heddle.client.MasterClient;
 import dev.heddle.client.internal.ClusterAccess;

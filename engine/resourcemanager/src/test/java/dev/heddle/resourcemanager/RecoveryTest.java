@@ -67,6 +67,7 @@ class RecoveryTest extends ClusterTestBase {
         .noneMatch(key -> key.startsWith("app/" + forgotten.id() + "/"));
     assertThat(cluster.report(cluster.submit(killed)).state()).isEqualTo(ApplicationState.KILLED);
     assertThat(cluster.newId()).isGreaterThan(cluster.submit(late));
+    cluster.kill(late.build().id());
 
     ContainerId first = cluster.addNode(4096).nextLaunch().id();
     assertThat(first).isEqualTo(ContainerId.of(new AttemptId(waiting, 1), 1, 1));

@@ -12,7 +12,6 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;
-import dev.heddle.protocol.internal.SubmissionJson;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

@@ -104,11 +104,13 @@ final class ClusterViews {
   }
 
   /** DistributedShell asks, and takes no other refusal. */
+  @SuppressWarnings("DoNotCallSuggester") // The refusal is the answer.
   GetAllResourceProfilesResponse getResourceProfiles(GetAllResourceProfilesRequest request)
       throws YarnException {
     throw noProfiles("getResourceProfiles");
   }
 
+  @SuppressWarnings("DoNotCallSuggester")
   GetResourceProfileResponse getResourceProfile(GetResourceProfileRequest request)
       throws YarnException {
     throw noProfiles("getResourceProfile");

@@ -217,8 +217,8 @@ final class Reports {
         Map.of(
             ResourceInformation.MEMORY_URI, application.memorySeconds(),
             ResourceInformation.VCORES_URI, application.vcoreSeconds()),
-        100 * fraction(used.getMemorySize(), queueMemory),
-        100 * fraction(used.getMemorySize(), clusterMemory),
+        100 * fraction((double) used.getMemorySize(), queueMemory),
+        100 * fraction((double) used.getMemorySize(), clusterMemory),
         Map.of(ResourceInformation.MEMORY_URI, 0L, ResourceInformation.VCORES_URI, 0L));
   }
 

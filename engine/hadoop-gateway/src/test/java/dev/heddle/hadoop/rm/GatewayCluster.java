@@ -1,5 +1,7 @@
 package dev.heddle.hadoop.rm;
 
+import java.util.SortedMap;
+
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.config.ClusterSettings;
@@ -90,7 +92,7 @@ abstract class GatewayCluster {
     private final Deque<Runnable> unannounced = new ArrayDeque<>();
 
     @Override
-    public TreeMap<String, byte[]> contents() {
+    public SortedMap<String, byte[]> contents() {
       stored.values().removeIf(Objects::isNull);
       return new TreeMap<>(stored);
     }

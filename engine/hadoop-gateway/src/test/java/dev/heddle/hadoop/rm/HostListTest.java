@@ -43,7 +43,7 @@ class HostListTest {
   void anAddressCoversANodeThatHasYetToRegisterByName() throws IOException {
     HostList list = read("hosts", "127.0.0.1".getBytes(StandardCharsets.UTF_8));
 
-    String name = InetAddress.getByName("127.0.0.1").getCanonicalHostName();
+    String name = InetAddress.getAllByName("127.0.0.1")[0].getCanonicalHostName();
     assertThat(list.has(new NodeId(name, 8042))).isTrue();
   }
 
