@@ -13,6 +13,19 @@
     <server.jars>hadoop-hdfs,hadoop-yarn-server-nodemanager,hadoop-yarn-server-resourcemanager,hadoop-yarn-server-timelineservice,junit,mockito-core</server.jars>
   </properties>
 
+  <build>
+    <pluginManagement>
+      <plugins>
+        <!-- So that `mvn spotless:apply` passes this module. -->
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.5.0</version>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+
   <profiles>
     <!-- ./heddle skips tests, and so downloads none of this. -->
     <profile>

@@ -49,25 +49,31 @@ final class LogPrinter implements LogFollower.Listener {
 
   void print(ApplicationId id, boolean follow) throws InterruptedException {
     ApplicationFeed feed = new ApplicationFeed(access.resourceManager(), id);
-    List<ContainerReport> page;
+    Map<ContainerId, ContainerReport> known = new TreeMap<>();
+    ApplicationFeed.Changes page;
     try {
-      page = feed.next(Duration.ZERO).containers();
+      do {
+        page = feed.next(Duration.ZERO);
+        page.containers().forEach(container -> known.put(container.id(), container));
+      } while (!page.containers().isEmpty());
     } catch (HeddleException e) {
-      if (e.kind() != HeddleException.Kind.NOT_FOUND || !printGathered(id)) {
+      if (e.kind() != HeddleException.Kind.NOT_FOUND || !printGathered(id, Set.of())) {
         throw e;
       }
       finish();
       return;
     }
+    if (page.application().state().isFinal()) {
+      printGathered(id, known.keySet());
+    } else if (feed.lacksEarlyContainers()) {
+      console.note(
+          "the logs of containers that ended before the ResourceManager restarted appear once the application has ended");
+    }
     if (follow) {
       new LogFollower(access, this)
           .follow(new ApplicationFeed(access.runningResourceManager(), id));
     } else {
-      Map<ContainerId, ContainerReport> containers = new TreeMap<>();
-      for (; !page.isEmpty(); page = feed.next(Duration.ZERO).containers()) {
-        page.forEach(container -> containers.put(container.id(), container));
-      }
-      containers.values().forEach(this::printSoFar);
+      known.values().forEach(this::printSoFar);
     }
     finish();
   }
@@ -110,10 +116,11 @@ final class LogPrinter implements LogFollower.Listener {
     console.note(why);
   }
 
-  /** Logs are kept for longer than the ResourceManager remembers their application. */
-  private boolean printGathered(ApplicationId id) {
+  /** Logs are kept for longer than the ResourceManager remembers their containers. */
+  private boolean printGathered(ApplicationId id, Set<ContainerId> except) {
     GatheredLogs logs = new GatheredLogs(access.resourceManager(), id);
-    List<ContainerId> containers = logs.containers();
+    List<ContainerId> containers =
+        logs.containers().stream().filter(each -> !except.contains(each)).toList();
     for (ContainerId container : containers) {
       drained(container, printFiles(container, logs::read) ? null : "they were gathered in part");
     }

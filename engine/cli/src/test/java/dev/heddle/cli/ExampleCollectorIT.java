@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Builds the example collector against the SPI alone, as its author would, and runs jobs on it. */
@@ -32,6 +33,7 @@ class ExampleCollectorIT extends MapReduceTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aClusterOffersItFromAPluginFolder() throws IOException {
     Path plugins = box.folder.resolve("plugins");
     build(Files.createDirectories(plugins.resolve("simple")).resolve("simple.jar"));

@@ -74,6 +74,7 @@ class ManagerLossIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aJobInFullFlowRunsEachTaskOnce() throws IOException {
     killAmidTasks(1);
   }

@@ -47,6 +47,7 @@ class MapReduceFaultsIT extends MapReduceTestBase {
   }
 
   @Test
+  @Tag("slow")
   void mapsRunAgainWhenTheirNodeIsKilled() throws IOException {
     box.startCluster("--nodes", "3", ONE_CORE);
     Command job = start(3, IN_TURN + " -Dmapreduce.reduce.shuffle.fetch.retry.timeout-ms=1000");
@@ -111,6 +112,7 @@ class MapReduceFaultsIT extends MapReduceTestBase {
   }
 
   @Test
+  @Tag("slow")
   void mapsRunElsewhereWhenAShuffleServiceHangs() throws IOException {
     String smallNodes = "-Dyarn.nodemanager.resource.memory-mb=2048";
     box.startCluster("--nodes", "2", ONE_CORE, smallNodes);

@@ -43,6 +43,7 @@ class NodeLossIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aJobDoesNotSitOutTheExpiryOfATasksNode() throws IOException {
     box.startCluster("--nodes", "3", TWO_CORES, TEN_MINUTES);
     assertSurvives(false);

@@ -111,8 +111,10 @@ final class QueueViews {
           spec.name(),
           queue.path(),
           Reports.fraction(queue.share(), parent.share()),
-          Reports.fraction((double) queue.ceiling().memoryMb(), (double) parent.ceiling().memoryMb()),
-          Reports.fraction((double) queue.used().memoryMb(), queue.share() * root.ceiling().memoryMb()),
+          Reports.fraction(
+              (double) queue.ceiling().memoryMb(), (double) parent.ceiling().memoryMb()),
+          Reports.fraction(
+              (double) queue.used().memoryMb(), queue.share() * root.ceiling().memoryMb()),
           below.stream().map(child -> info(child, depth - 1)).toList(),
           withApplications ? reports.applications(live) : List.of(),
           spec.isStopped() ? QueueState.STOPPED : QueueState.RUNNING,

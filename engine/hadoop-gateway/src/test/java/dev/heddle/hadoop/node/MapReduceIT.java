@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -135,6 +136,46 @@ class MapReduceIT {
                 "2",
                 "1000"))
         .contains("uber mode : true", "Estimated value of Pi is 3.14");
+  }
+
+  @Test
+  @Tag("slow")
+  void aJobRidesThroughAKillOfTheResourceManager() throws Exception {
+    Path runs = Files.createFile(folder.resolve("runs"));
+    Path gate = folder.resolve("gate");
+    Files.writeString(
+        folder.resolve("wait.sh"),
+        "echo $CONTAINER_ID >>'%s'; until [ -e '%s' ]; do sleep 0.1; done; cat\n"
+            .formatted(runs, gate));
+    FutureTask<String> job =
+        new FutureTask<>(
+            () ->
+                job(
+                    "hadoop-streaming",
+                    "-Dmapreduce.job.maps=1",
+                    "-files",
+                    "wait.sh",
+                    "-input",
+                    "/in",
+                    "-output",
+                    "/survived",
+                    "-mapper",
+                    "sh wait.sh",
+                    "-reducer",
+                    "wc -l"));
+    new Thread(job).start();
+    await().atMost(PATIENCE).until(() -> Files.readAllLines(runs).size() == 2 || job.isDone());
+
+    long pid = Long.parseLong(Files.readString(folder.resolve("cluster/rm.pid")).strip());
+    ProcessHandle manager = ProcessHandle.of(pid).orElseThrow();
+    manager.destroyForcibly();
+    Files.createFile(gate);
+    await().atMost(PATIENCE).until(() -> manager.info().command().isEmpty() || !manager.isAlive());
+    heddle("start", "cluster");
+
+    assertThat(job.get()).contains("Launched map tasks=2");
+    assertThat(output("/survived").strip()).isEqualTo("3");
+    assertThat(Files.readAllLines(runs)).hasSize(2).doesNotHaveDuplicates();
   }
 
   private static int nodesThatRan(String id) {

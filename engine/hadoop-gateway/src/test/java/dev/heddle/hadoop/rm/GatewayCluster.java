@@ -1,7 +1,5 @@
 package dev.heddle.hadoop.rm;
 
-import java.util.SortedMap;
-
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.heddle.config.ClusterSettings;
@@ -35,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
