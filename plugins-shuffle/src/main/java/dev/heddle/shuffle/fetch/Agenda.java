@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * a time visits a service.
  */
 final class Agenda<T> {
+  private static final int LANES = 2;
   private static final int TRIES_FOR_AN_OUTPUT = 3;
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final long LONGEST_PAUSE_MILLIS = 1_000;
@@ -59,7 +60,10 @@ final class Agenda<T> {
     }
   }
 
-  private final Map<InetSocketAddress, Service<T>> services = new HashMap<>();
+  /** One of a service's connections. */
+  private record Lane(InetSocketAddress address, int number) {}
+
+  private final Map<Lane, Service<T>> services = new HashMap<>();
   private final Queue<Service<T>> waiting =
       new PriorityQueue<>(Comparator.comparingLong(service -> service.due));
   private final Map<Integer, Wanted<T>> sought = new HashMap<>();
@@ -75,7 +79,12 @@ final class Agenda<T> {
   synchronized int offer(Wanted<T> wanted, InetSocketAddress address, String pin) {
     if (!claimed.get(wanted.map)) {
       sought.put(wanted.map, wanted);
-      Service<T> service = services.computeIfAbsent(address, Service::new);
+      // One thread cannot copy as fast as a node can send, so a lone node gets two connections.
+      boolean alone =
+          services.size() <= LANES
+              && services.keySet().stream().allMatch(each -> each.address.equals(address));
+      Lane lane = new Lane(address, alone ? wanted.map % LANES : 0);
+      Service<T> service = services.computeIfAbsent(lane, unused -> new Service<>(address));
       service.pin = pin;
       service.queue.add(wanted);
       if (!service.dueOrVisited) {
