@@ -45,6 +45,20 @@
       <artifactId>heddle-protocol</artifactId>
     </dependency>
     <!-- Only so that its jars are fetched first. -->
+    <!-- Only so that a parallel build packages the command before the fault tests run it. -->
+    <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-cli</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.heddle</groupId>
       <artifactId>heddle-stock-hadoop</artifactId>

@@ -6,7 +6,6 @@ import dev.heddle.shuffle.format.Segment;
 import dev.heddle.shuffle.merge.RunWriter;
 import dev.heddle.spi.shuffle.ShuffleWriter;
 import dev.heddle.spi.shuffle.WriterContext;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -31,7 +30,7 @@ final class OutputWriter implements ShuffleWriter {
     partial = folder.resolve(name + ".part");
     whole = folder.resolve(name + OutputFile.SUFFIX);
     index = new Index(context.partitions());
-    out = new BufferedOutputStream(Files.newOutputStream(partial), 64 * 1024);
+    out = new BlockOutput(partial);
     records = new RunWriter(out, compress);
     OutputFile.writeHeader(out);
   }

@@ -63,7 +63,7 @@ final class Faults {
     Host standby = any(cluster.managers.stream().filter(host -> host != leader).toList());
     Host manager = any(cluster.managers);
     Host node = any(cluster.nodes);
-    long millis = 200 + random.nextInt(LONGEST_MILLIS - 200);
+    long millis = 200L + random.nextInt(LONGEST_MILLIS - 200);
     Random detail = new Random(random.nextLong());
     switch (kind) {
       case KILL_LEADER -> leader.kill();
