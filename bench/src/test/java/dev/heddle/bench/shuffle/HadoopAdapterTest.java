@@ -154,6 +154,7 @@ class HadoopAdapterTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer wraps a whole array.
   void heddlesNodeServesHadoopsMapsToo(boolean heddles) throws Exception {
     HadoopOutputService service = new HadoopOutputService();
     opened.push(service::stop);
