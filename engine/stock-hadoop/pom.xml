@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.heddle</groupId>
   <artifactId>heddle-stock-hadoop</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Hadoop's own jars, which tests and benchmarks run in processes of their own.</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.heddle</groupId>
     <artifactId>heddle-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>heddle-shuffle-hadoop</artifactId>
@@ -86,6 +86,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/heddle-shuffle-hadoop.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <!-- Hadoop's own codecs compress its map output. -->
