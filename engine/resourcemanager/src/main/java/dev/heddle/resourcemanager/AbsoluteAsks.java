@@ -67,6 +67,7 @@ final class AbsoluteAsks {
   }
 
   private final Scheduler scheduler;
+  private final Meters meters;
   private final ResourceTypes types;
   private final Application application;
   private final Map<Name, List<Ask>> byName = new HashMap<>();
@@ -75,6 +76,7 @@ final class AbsoluteAsks {
 
   AbsoluteAsks(Context context, Application application) {
     this.scheduler = context.scheduler();
+    this.meters = context.meters();
     this.types = context.cluster().types;
     this.application = application;
   }
@@ -173,6 +175,10 @@ final class AbsoluteAsks {
     long[] size = types.amounts(key.size);
     Request request = new Request();
     for (Line line : lines.values()) {
+      application
+          .attempt()
+          .askTimer
+          .asked(meters, key.priority, ask.inScheduler.requestId, line.row.location(), line.count);
       request.set(
           key.priority,
           ask.inScheduler.requestId,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   final Application application;
   final AttemptId id;
+  final AskTimer askTimer = new AskTimer();
   private final long startTime;
 
   @Nullable ContainerId container;

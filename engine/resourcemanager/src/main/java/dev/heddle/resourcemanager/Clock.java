@@ -34,6 +34,11 @@ final class Clock {
     return elapsed / 1_000_000;
   }
 
+  /** {@link System#nanoTime} as the cycle began. */
+  long reading() {
+    return lastReading;
+  }
+
   /** Epoch milliseconds, for reports and tokens. */
   long wall() {
     return wall;

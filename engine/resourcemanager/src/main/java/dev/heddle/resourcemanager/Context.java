@@ -10,4 +10,5 @@ record Context(
     Ledger ledger,
     Clock clock,
     Agenda agenda,
-    Feed feed) {}
+    Feed feed,
+    Meters meters) {}

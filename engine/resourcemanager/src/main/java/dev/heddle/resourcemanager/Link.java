@@ -22,10 +22,12 @@ abstract class Link {
 
   final Peer peer;
   private final Agenda agenda;
+  private final Meters meters;
   private final Deque<StoredMessage> backlog = new ArrayDeque<>(0);
   private int backlogBytes;
 
-  Link(Peer peer, Agenda agenda) {
+  Link(Peer peer, Agenda agenda, Meters meters) {
+    this.meters = meters;
     this.peer = peer;
     this.agenda = agenda;
   }
@@ -48,16 +50,22 @@ abstract class Link {
 
   /** Whether a message would go straight out. If not, {@link #drain} follows when there is room. */
   final boolean hasRoom() {
-    return backlog.isEmpty() && peer.isWritable();
+    boolean room = backlog.isEmpty() && peer.isWritable();
+    if (!room && peer.isOpen()) {
+      meters.linksFull.increment();
+    }
+    return room;
   }
 
   final void send(MessageEncoderFlyweight message) {
     if (!peer.isOpen() || (backlog.isEmpty() && peer.send(message))) {
       return;
     }
+    meters.linksFull.increment();
     backlog.add(new StoredMessage().copy(message));
     backlogBytes += message.encodedLength() + OVERHEAD_BYTES;
     if (backlogBytes > MAX_BACKLOG_BYTES) {
+      meters.linksCutOff.increment();
       drop();
       agenda.soon(this::onOverflow);
     }

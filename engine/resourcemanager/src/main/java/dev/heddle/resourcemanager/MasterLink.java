@@ -19,8 +19,8 @@ final class MasterLink extends Link implements MasterChannel {
   @Nullable StoredMessage lastAnswer;
   long nodeLogPosition;
 
-  MasterLink(Peer peer, Agenda agenda, MasterProtocol protocol) {
-    super(peer, agenda);
+  MasterLink(Peer peer, Agenda agenda, Meters meters, MasterProtocol protocol) {
+    super(peer, agenda, meters);
     this.protocol = protocol;
   }
 

@@ -39,6 +39,7 @@ final class MasterProtocol {
   private final Cluster cluster;
   private final Scheduler scheduler;
   private final Agenda agenda;
+  private final Meters meters;
   private final int heartbeatInterval;
   private final Applications applications;
   private final Masters masters;
@@ -64,6 +65,7 @@ final class MasterProtocol {
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
     this.agenda = context.agenda();
+    this.meters = context.meters();
     this.heartbeatInterval = context.settings().masterHeartbeat();
     this.applications = applications;
     this.masters = masters;
@@ -73,7 +75,7 @@ final class MasterProtocol {
   }
 
   MasterLink open(Peer peer) {
-    return new MasterLink(peer, agenda, this);
+    return new MasterLink(peer, agenda, meters, this);
   }
 
   void receive(MasterLink link, Message message) {

@@ -23,8 +23,8 @@ final class NodeLink extends Link implements OrderSink {
   /** Counts its registrations, so that one overtaken while its rack is looked up is dropped. */
   int registrations;
 
-  NodeLink(Peer peer, Agenda agenda, NodeProtocol protocol) {
-    super(peer, agenda);
+  NodeLink(Peer peer, Agenda agenda, Meters meters, NodeProtocol protocol) {
+    super(peer, agenda, meters);
     this.protocol = protocol;
   }
 

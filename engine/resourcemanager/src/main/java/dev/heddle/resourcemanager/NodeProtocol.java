@@ -53,6 +53,7 @@ final class NodeProtocol {
   private final Scheduler scheduler;
   private final Clock clock;
   private final Agenda agenda;
+  private final Meters meters;
   private final Feed feed;
   private final int heartbeatInterval;
   private final Nodes nodes;
@@ -78,6 +79,7 @@ final class NodeProtocol {
     this.scheduler = context.scheduler();
     this.clock = context.clock();
     this.agenda = context.agenda();
+    this.meters = context.meters();
     this.feed = context.feed();
     this.heartbeatInterval = context.settings().nodeHeartbeat();
     this.nodes = nodes;
@@ -87,7 +89,7 @@ final class NodeProtocol {
   }
 
   NodeLink open(Peer peer) {
-    return new NodeLink(peer, agenda, this);
+    return new NodeLink(peer, agenda, meters, this);
   }
 
   void receive(NodeLink link, Message message) {
@@ -311,6 +313,7 @@ final class NodeProtocol {
   }
 
   private void heartbeat(Node node, HeartbeatDecoder message) {
+    meters.heartbeats.increment();
     long now = clock.wall();
     long skew = message.clockMillis() - now;
     feed.heartbeat(node.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class NoticeWriter implements NoticeSink {
   private final Cluster cluster;
   private final Clock clock;
+  private final Meters meters;
   private final Nodes nodes;
   private final TokenSigner signer;
 
@@ -36,6 +37,7 @@ final class NoticeWriter implements NoticeSink {
   NoticeWriter(Context context, Nodes nodes) {
     this.cluster = context.cluster();
     this.clock = context.clock();
+    this.meters = context.meters();
     this.nodes = nodes;
     signer = new TokenSigner(cluster.keys);
     epochBits = ContainerId.of(new AttemptId(new ApplicationId(0, 0), 0), cluster.epoch, 0).id();
@@ -87,6 +89,7 @@ final class NoticeWriter implements NoticeSink {
             0);
     granted.putHost(node.host, 0, node.host.length).putRack(node.rack, 0, node.rack.length);
     link.send(granted.putToken(token, 0, tokenLength));
+    Objects.requireNonNull(link.attempt).askTimer.granted(meters, container);
     return true;
   }
 

@@ -56,6 +56,7 @@ final class PolledMaster implements MasterChannel, NoticeSink {
   private final Cluster cluster;
   private final Scheduler scheduler;
   private final Clock clock;
+  private final Meters meters;
   private final Nodes nodes;
   private final List<Grant> granted = new ArrayList<>();
   private final List<ContainerStatus> completed = new ArrayList<>();
@@ -75,6 +76,7 @@ final class PolledMaster implements MasterChannel, NoticeSink {
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
     this.clock = context.clock();
+    this.meters = context.meters();
     this.nodes = nodes;
     this.attempt = attempt;
     asks = new AbsoluteAsks(context, attempt.application);
@@ -169,6 +171,7 @@ final class PolledMaster implements MasterChannel, NoticeSink {
       long number, ContainerView container, boolean usedHostRow, boolean usedRackRow) {
     AbsoluteAsks.Key key = asks.granted(container.priority(), container.requestId());
     granted.add(hold(container, key == null ? container.requestId() : key.requestId()));
+    attempt.askTimer.granted(meters, container);
     Node node = nodes.get(container.node());
     unseen.add(
         new AbsoluteAsks.Unseen(

@@ -22,6 +22,7 @@ final class RequestReader {
 
   private final Cluster cluster;
   private final Scheduler scheduler;
+  private final Meters meters;
   private final long[] size;
   private final Request row = new Request();
   private final NameCache names = new NameCache();
@@ -32,6 +33,7 @@ final class RequestReader {
   RequestReader(Context context) {
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
+    this.meters = context.meters();
     this.size = new long[cluster.types.count()];
   }
 
@@ -41,7 +43,7 @@ final class RequestReader {
     refused = 0;
     int application = attempt.application.number();
     for (AllocateDecoder.RequestsDecoder request : message.requests()) {
-      request(application, request);
+      request(attempt, request);
     }
     for (AllocateDecoder.ReleasesDecoder release : message.releases()) {
       release(attempt, release.containerId());
@@ -63,7 +65,7 @@ final class RequestReader {
     return refusals;
   }
 
-  private void request(int application, AllocateDecoder.RequestsDecoder request) {
+  private void request(Attempt attempt, AllocateDecoder.RequestsDecoder request) {
     Arrays.fill(size, 0);
     int amounts = 0;
     for (AllocateDecoder.RequestsDecoder.ResourcesDecoder resource : request.resources()) {
@@ -81,6 +83,8 @@ final class RequestReader {
       refuse(request, location, why);
       return;
     }
+    attempt.askTimer.asked(
+        meters, request.priority(), request.requestId(), location, request.containers());
     try {
       row.set(
           request.priority(),
@@ -89,7 +93,8 @@ final class RequestReader {
           size,
           request.containers(),
           request.relaxLocality() == Flag.YES);
-      scheduler.request(application, row.label(label).gang(request.gang() == Flag.YES));
+      scheduler.request(
+          attempt.application.number(), row.label(label).gang(request.gang() == Flag.YES));
     } catch (RefusedException e) {
       refuse(request, location, e.getMessage());
     }

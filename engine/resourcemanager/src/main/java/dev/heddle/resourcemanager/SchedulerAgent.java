@@ -29,6 +29,8 @@ final class SchedulerAgent implements AgentThread.Agent {
 
   private static final Logger log = LoggerFactory.getLogger(SchedulerAgent.class);
 
+  final Meters meters = new Meters();
+
   // To be used only inside a command.
   final Steering steering;
   final Explanations explanations;
@@ -96,7 +98,8 @@ final class SchedulerAgent implements AgentThread.Agent {
     } finally {
       watchdog.endWork();
     }
-    Context context = new Context(cluster, settings, scheduler, ledger, clock, agenda, feed);
+    Context context =
+        new Context(cluster, settings, scheduler, ledger, clock, agenda, feed, meters);
     nodes = new Nodes(context);
     applications = new Applications(context, nodes);
     masters = new Masters(context, applications, nodes, launcher);
@@ -119,6 +122,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     history.drained.forEach(id -> nodes.drain(id, true));
     recovery.await(history.roster, nodeProtocol::open);
     restorer.restore(history);
+    meters.setRecovering(!recovery.mayGrant());
   }
 
   /** To be used only inside a command. */
@@ -163,7 +167,10 @@ final class SchedulerAgent implements AgentThread.Agent {
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
     watchdog.endWork();
-    return work + hub.flush();
+    work += hub.flush();
+    meters.setRecovering(!recovery.mayGrant());
+    meters.endCycle(clock.reading(), work, atRest);
+    return work;
   }
 
   @Override
@@ -210,6 +217,7 @@ final class SchedulerAgent implements AgentThread.Agent {
       Application application = live(container.application());
       Node node = nodes.get(container.node());
       application.nodes.add(node);
+      meters.granted.increment();
       feed.granted(container, clock.wall());
       if (container.isMaster()) {
         masters.containerGranted(application.attempt(), node, container);
@@ -239,11 +247,13 @@ final class SchedulerAgent implements AgentThread.Agent {
 
     @Override
     public void containerStarted(ContainerView container) {
+      meters.started.increment();
       feed.started(container);
     }
 
     @Override
     public void containerCompleted(ContainerView container) {
+      meters.completed.count(container.exitStatus());
       feed.completed(container, clock.wall());
       if (container.isMaster()) {
         masters.containerCompleted(container);
@@ -292,6 +302,7 @@ final class SchedulerAgent implements AgentThread.Agent {
 
     @Override
     public void nodeExpired(int node) {
+      meters.nodesExpired.increment();
       nodes.expired(nodes.get(node));
     }
 
