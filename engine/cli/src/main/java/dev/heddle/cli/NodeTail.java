@@ -1,9 +1,9 @@
 package dev.heddle.cli;
 
 import dev.heddle.protocol.ContainerId;
-import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.HeddleException;
+import dev.heddle.protocol.internal.ContainerReport;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
 import java.time.Duration;

@@ -1,7 +1,6 @@
 package dev.heddle.protocol;
 
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -27,15 +26,6 @@ public final class Resource {
 
   public static Resource of(long memoryMb, long vcores) {
     return new Resource(memoryMb, vcores, Collections.emptySortedMap());
-  }
-
-  /** Pairs each type's name with the amount at its index. Amounts past the array's end are 0. */
-  public static Resource of(List<String> types, long[] amounts) {
-    Resource resource = NONE;
-    for (int i = 0; i < Math.min(types.size(), amounts.length); i++) {
-      resource = resource.with(types.get(i), amounts[i]);
-    }
-    return resource;
   }
 
   /** A copy with that amount of one type, which may be {@link #MEMORY} or {@link #VCORES}. */

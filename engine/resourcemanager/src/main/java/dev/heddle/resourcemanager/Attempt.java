@@ -2,9 +2,9 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
-import dev.heddle.protocol.AttemptReport;
-import dev.heddle.protocol.AttemptState;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.internal.AttemptReport;
+import dev.heddle.protocol.internal.AttemptState;
 import org.jspecify.annotations.Nullable;
 
 /** One try at running an application's master. */

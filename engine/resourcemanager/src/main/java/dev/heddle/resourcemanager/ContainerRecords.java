@@ -2,10 +2,10 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
-import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.ContainerReport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

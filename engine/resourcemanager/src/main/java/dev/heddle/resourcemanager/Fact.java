@@ -2,10 +2,10 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
-import dev.heddle.protocol.AttemptReport;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
+import dev.heddle.protocol.internal.AttemptReport;
 import java.util.List;
 import java.util.NavigableMap;
 

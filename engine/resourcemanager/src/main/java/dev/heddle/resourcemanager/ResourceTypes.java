@@ -74,8 +74,13 @@ final class ResourceTypes {
     return names.stream().mapToLong(resource::get).toArray();
   }
 
+  /** Amounts past the array's end are 0. */
   Resource resource(long[] amounts) {
-    return Resource.of(names, amounts);
+    Resource resource = Resource.NONE;
+    for (int i = 0; i < Math.min(names.size(), amounts.length); i++) {
+      resource = resource.with(names.get(i), amounts[i]);
+    }
+    return resource;
   }
 
   Resource maximum() {

@@ -2,7 +2,7 @@ package dev.heddle.client.internal;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
-import dev.heddle.protocol.ContainerReport;
+import dev.heddle.protocol.internal.ContainerReport;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;

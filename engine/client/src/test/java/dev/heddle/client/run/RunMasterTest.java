@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
-import dev.heddle.protocol.ContainerReport;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.internal.ContainerReport;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

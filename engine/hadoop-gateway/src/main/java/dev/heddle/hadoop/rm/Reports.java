@@ -8,7 +8,7 @@ import dev.heddle.hadoop.Records;
 import dev.heddle.hadoop.RpcServer;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
-import dev.heddle.protocol.AttemptReport;
+import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.resourcemanager.GatewayAccess;
 import java.util.HashMap;
@@ -101,7 +101,7 @@ final class Reports {
         attempt.finishTime());
   }
 
-  ContainerReport container(dev.heddle.protocol.ContainerReport container) {
+  ContainerReport container(dev.heddle.protocol.internal.ContainerReport container) {
     String node = scheme + container.nodeId();
     boolean complete = container.state() == dev.heddle.protocol.ContainerState.COMPLETE;
     return ContainerReport.newInstance(

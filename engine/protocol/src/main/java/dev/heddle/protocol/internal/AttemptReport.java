@@ -1,5 +1,8 @@
-package dev.heddle.protocol;
+package dev.heddle.protocol.internal;
 
+import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.NodeId;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,10 @@
-package dev.heddle.protocol;
+package dev.heddle.protocol.internal;
 
+import dev.heddle.protocol.ContainerId;
+import dev.heddle.protocol.ContainerState;
+import dev.heddle.protocol.ExitStatus;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

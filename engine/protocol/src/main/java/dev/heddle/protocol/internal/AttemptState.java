@@ -1,4 +1,4 @@
-package dev.heddle.protocol;
+package dev.heddle.protocol.internal;
 
 /** Where an attempt is in its life cycle. */
 public enum AttemptState {
