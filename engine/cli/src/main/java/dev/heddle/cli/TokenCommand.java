@@ -7,6 +7,7 @@ import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.HaSettings;
 import dev.heddle.config.Printable;
+import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.Subject;
@@ -27,7 +28,8 @@ import picocli.CommandLine.Parameters;
       "Making one takes the secret. The user puts it in HEDDLE_TOKEN, or names its file in"
           + " HEDDLE_TOKEN_FILE."
     },
-    footer = "%nExample:%n  heddle token ada --lifetime 7d --out ada.token%n  heddle token --link")
+    footer =
+        "%nExample:%n  heddle token ada --lifetime 7d --out ada.token%n  heddle token --link%n  heddle token --metrics --out prometheus.token")
 final class TokenCommand extends Subcommand.WithJson {
   static final Duration USUAL_LIFETIME = Duration.ofHours(12);
 
@@ -50,9 +52,18 @@ final class TokenCommand extends Subcommand.WithJson {
           "Print a link that signs a browser in. With no USER or --lifetime, it uses the token that you hold, if any.")
   boolean link;
 
+  @Option(
+      names = "--metrics",
+      description = "Make one for Prometheus. It reads only metrics, and lasts as long as its key.")
+  boolean metrics;
+
   @Override
   void run() {
     Config config = clientConfig();
+    if (metrics) {
+      issueForMetrics(config);
+      return;
+    }
     Credential token = link && user == null && lifetime == null ? ClusterAccess.heldToken() : null;
     if (token == null) {
       token = make(config);
@@ -62,18 +73,34 @@ final class TokenCommand extends Subcommand.WithJson {
     }
     String text = link ? link(config, token) : token.text();
     Instant expiry = Instant.ofEpochSecond(holder.expiry());
+    deliver(
+        text,
+        JsonObject.of("user", holder.name()).put("expires", expiry.toString()),
+        "act as " + holder.name() + " until " + expiry);
+  }
+
+  private void issueForMetrics(Config config) {
+    if (user != null || lifetime != null || link) {
+      throw Failure.badInput("--metrics takes no USER, --lifetime or --link");
+    }
+    SecretFiles.ofCluster(config);
+    ClusterKeys keys = ClusterAccess.keys(config);
+    int key = keys.signingId();
+    deliver(
+        keys.issue(key, Subject.MONITOR).text(),
+        JsonObject.of("key", key),
+        "read metrics until key " + key + " is retired");
+  }
+
+  private void deliver(String text, JsonObject facts, String right) {
     if (out != null) {
       SecretFiles.write(out, text + "\n");
     }
     if (json) {
-      console()
-          .json(
-              JsonObject.of("user", holder.name())
-                  .put("expires", expiry.toString())
-                  .put(link ? "link" : "token", out == null ? text : null));
+      console().json(facts.put(link ? "link" : "token", out == null ? text : null));
       return;
     }
-    console().note("it lets its bearer act as " + holder.name() + " until " + expiry);
+    console().note("it lets its bearer " + right);
     if (out == null) {
       console().out.line(text);
     }

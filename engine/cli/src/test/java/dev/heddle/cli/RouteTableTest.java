@@ -47,6 +47,7 @@ class RouteTableTest {
           "viewers", Set.of("ada", "vic", "moe", "boss"),
           "modifiers", Set.of("ada", "moe", "boss"),
           "owner", Set.of("ada"),
+          "monitor", Set.of("monitor"),
           "attempt", Set.of("own attempt"));
 
   private record Row(String daemon, String route, List<String> opensTo, String body) {
@@ -168,6 +169,7 @@ class RouteTableTest {
     callers.put(
         "another's attempt",
         bearer(cluster.keys.attemptCredential(new AttemptId(others, 1)).text()));
+    callers.put("monitor", bearer(cluster.keys.issue(1, Subject.MONITOR).text()));
     return callers;
   }
 

@@ -134,5 +134,19 @@ public final class ClusterSettings {
           "",
           "The folder that has a folder of jars for each plugin; if unset, the installation's `plugins`.");
 
+  public static final Setting<Duration> STUCK_AFTER =
+      GROUP.declare(
+          "heddle.health.stuck-after-ms",
+          ValueType.millis(100),
+          "10000",
+          "How long a daemon's main thread may be held up before `/health` fails.");
+
+  public static final Setting<Integer> METRICS_QUEUES =
+      GROUP.declare(
+          "heddle.metrics.max-queues",
+          ValueType.integer(0),
+          "500",
+          "How many queues have metrics of their own, from the root down. Each counts once for each node label.");
+
   private ClusterSettings() {}
 }

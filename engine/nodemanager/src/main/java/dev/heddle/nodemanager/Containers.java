@@ -35,6 +35,8 @@ final class Containers {
     boolean ended;
   }
 
+  final NodeMeters meters = new NodeMeters();
+
   private final Mailbox mailbox;
   private final ResourceManagerLink link;
   private final Launcher launcher;
@@ -153,7 +155,14 @@ final class Containers {
         .add(launch);
     logs.containerStarted(id);
     Consumer<ContainerStatus> onEnd = status -> mailbox.post(() -> onEnd(launch, status));
-    provisions.prepare(launch, () -> launcher.launch(launch, onEnd), onEnd);
+    long accepted = System.nanoTime();
+    Runnable onPrepared =
+        () -> {
+          meters.prepared(accepted);
+          launcher.launch(launch, onEnd);
+        };
+    provisions.prepare(launch, onPrepared, onEnd);
+    meters.started.increment();
     link.reportStarted(id);
     log.debug("Starting {}", id);
     return status(id);
@@ -246,6 +255,7 @@ final class Containers {
     ContainerId id = launch.id();
     log.debug("{} ended with status {}", id, status.exitStatus());
     running.remove(id);
+    meters.completed.count(status.exitStatus());
     remember(status);
     logs.containerEnded(id);
     link.reportEnded(status);

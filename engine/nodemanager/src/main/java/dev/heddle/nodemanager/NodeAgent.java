@@ -69,7 +69,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
   private final Queue<HeldStart> heldStarts = new ArrayDeque<>();
   private final CountDownLatch firstRegistered = new CountDownLatch(1);
   private volatile String refusal = "";
-  private Phase phase = Phase.UNREGISTERED;
+  private volatile Phase phase = Phase.UNREGISTERED;
   private boolean knownToResourceManager;
   private long nextSend = System.nanoTime();
   private long heartbeatNanos;
@@ -120,6 +120,14 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     }
   }
 
+  boolean isRegistered() {
+    return phase == Phase.REGISTERED;
+  }
+
+  boolean isClosing() {
+    return phase == Phase.CLOSING;
+  }
+
   /** The first step of closing, taken from another thread. */
   void stopContainersAndWait() {
     CompletableFuture<@Nullable Void> empty = new CompletableFuture<>();
@@ -134,6 +142,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
 
   @Override
   public int doWork() {
+    long began = System.nanoTime();
     int work = uplink.poll(this) + mailbox.drain();
     long now = System.nanoTime();
     NodeWatch.Status status = watch.status();
@@ -157,7 +166,9 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
       phase = Phase.REGISTERING;
       knownToResourceManager = true;
     }
-    return work + uplink.flush();
+    work += uplink.flush();
+    containers.meters.endCycle(began, work);
+    return work;
   }
 
   private void keepUp(NodeWatch.Status status) {
@@ -281,6 +292,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     List<String> types = new ArrayList<>();
     answer.resourceTypes().forEach(type -> types.add(type.name()));
     containers.gpus().learnTypes(types);
+    containers.meters.registrations.increment();
     log.info("Registered with the ResourceManager");
     firstRegistered.countDown();
   }

@@ -14,7 +14,9 @@ import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.BindRule;
 import dev.heddle.runtime.HttpService;
+import dev.heddle.runtime.Router;
 import dev.heddle.runtime.StartException;
+import dev.heddle.runtime.metrics.Monitoring;
 import dev.heddle.transport.DriverFolder;
 import dev.heddle.transport.Hub;
 import dev.heddle.transport.SenderId;
@@ -144,7 +146,10 @@ public final class NodeManager implements AutoCloseable {
     NodeAccess access = new NodeAccess(id, keys, agent, mailbox, containers, monitor, services);
     gateway.serve(access, http);
     NodeRoutes routes = new NodeRoutes(access, logs, new YarnLogReplies(id, folders));
-    http.serve(routes.router().guard(viewers::check).trustUserNames(gateway.isOn()), id.host());
+    NodeMetrics metrics =
+        new NodeMetrics(config, agent, mailbox, containers, link, watch, monitor, uplink);
+    Router router = new Monitoring(metrics).addTo(routes.router());
+    http.serve(router.guard(viewers::check).trustUserNames(gateway.isOn()), id.host());
     log.info("NodeManager {} offers {}; {}", id, capacity(), policing);
   }
 

@@ -79,6 +79,10 @@ final class NodeWatch implements AutoCloseable {
     onChange = listener;
   }
 
+  int failedFolders() {
+    return diskVerdict.failed().size();
+  }
+
   double processorsPerVcore() {
     return (double) hardware.vcores() / Math.max(1, status.capacity().vcores());
   }

@@ -98,6 +98,10 @@ final class ResourceManagerLink {
     return sent;
   }
 
+  int unsentReports() {
+    return unsent.size();
+  }
+
   /** Drops reports that the ResourceManager no longer wants. */
   void forgetReports() {
     unsent.clear();

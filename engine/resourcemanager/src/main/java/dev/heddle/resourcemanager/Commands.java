@@ -5,6 +5,7 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jctools.queues.MpscArrayQueue;
 
@@ -15,6 +16,7 @@ final class Commands {
   private final MpscArrayQueue<Runnable> queue;
   private final Runnable wakeup;
   private final Executor replies;
+  private final LongAdder refused = new LongAdder();
 
   Commands(int capacity, Runnable wakeup, Executor replies) {
     this.queue = new MpscArrayQueue<>(capacity);
@@ -29,7 +31,14 @@ final class Commands {
   <T> CompletableFuture<T> call(Supplier<CompletableFuture<T>> command) {
     CompletableFuture<T> answer = new CompletableFuture<>();
     CompletableFuture<T> handedOver = answer.whenCompleteAsync((value, failure) -> {}, replies);
-    if (!queue.offer(() -> run(command, answer))) {
+    offer(() -> run(command, answer));
+    return handedOver;
+  }
+
+  /** Queues a task, or refuses it at once if the queue is full. */
+  void offer(Runnable task) {
+    if (!queue.offer(task)) {
+      refused.increment();
       throw new HeddleException(
           Kind.UNAVAILABLE,
           "the ResourceManager has "
@@ -37,7 +46,14 @@ final class Commands {
               + " calls waiting, and has not taken this one; try again shortly");
     }
     wakeup.run();
-    return handedOver;
+  }
+
+  int waiting() {
+    return queue.size();
+  }
+
+  long refused() {
+    return refused.sum();
   }
 
   /** Queues a result of the ResourceManager's own work, and waits for room if need be. */

@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.core.ContainerView;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.metrics.Counter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -43,6 +44,9 @@ final class Feed implements AgentThread.Agent {
   interface Change {
     void applyTo(ReadModel model);
   }
+
+  /** How often the scheduler's thread has had to apply the backlog itself. */
+  final Counter stalls = new Counter();
 
   private final ReadModel model;
   private final RingBuffer ring;
@@ -163,12 +167,14 @@ final class Feed implements AgentThread.Agent {
 
   private void attach(Object attachment) {
     while (!attachments.offer(attachment)) {
+      stalls.increment();
       catchUp();
     }
   }
 
   private void write(int type, int length) {
     while (!ring.write(type, written.bytes, 0, length)) {
+      stalls.increment();
       catchUp();
     }
   }

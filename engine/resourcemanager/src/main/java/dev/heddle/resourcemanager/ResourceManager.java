@@ -14,6 +14,7 @@ import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.HttpService;
 import dev.heddle.runtime.Router;
 import dev.heddle.runtime.StartException;
+import dev.heddle.runtime.metrics.Monitoring;
 import dev.heddle.transport.Hub;
 import dev.heddle.transport.store.Term;
 import java.time.Duration;
@@ -43,7 +44,11 @@ public final class ResourceManager implements AutoCloseable {
   private final List<String> warnings;
 
   private ResourceManager(
-      Config config, ClusterKeys keys, boolean inProcess, Ledger ledger, Deque<Runnable> parts) {
+      Config config,
+      ClusterKeys keys,
+      boolean inProcess,
+      MeteredLedger ledger,
+      Deque<Runnable> parts) {
     this.parts = parts;
     Settings settings = Settings.from(config);
     // Aeron and Jetty each take a while to load, so they do it side by side.
@@ -120,6 +125,9 @@ public final class ResourceManager implements AutoCloseable {
     RouteGuard guard = new RouteGuard(cluster, service, files::ownerOfLogs);
     Router routes =
         guard.addTo(new RestRoutes(cluster, doors, service, scheduling, guard).router());
+    ScrapeTargets.addTo(routes, service::nodes);
+    new Monitoring(new ManagerMetrics(config, cluster, agent, ledger, commands, feed, doors.hub()))
+        .addTo(routes);
     http.serve(
         proxy.addTo(files.addTo(routes)).trustUserNames(config.get(HadoopSettings.ENABLED)),
         config.get(ClusterSettings.RM_HOSTNAME));
@@ -160,7 +168,7 @@ public final class ResourceManager implements AutoCloseable {
   static ResourceManager start(Config config, ClusterKeys keys, boolean inProcess, Ledger ledger) {
     Deque<Runnable> parts = new ArrayDeque<>();
     try {
-      return new ResourceManager(config, keys, inProcess, ledger, parts);
+      return new ResourceManager(config, keys, inProcess, new MeteredLedger(ledger), parts);
     } catch (RuntimeException e) {
       parts.forEach(Runnable::run);
       throw e;

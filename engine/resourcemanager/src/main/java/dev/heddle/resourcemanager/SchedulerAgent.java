@@ -267,7 +267,7 @@ final class SchedulerAgent implements AgentThread.Agent {
 
     @Override
     public void containerPreempted(ContainerView container, int forApplication) {
-      log.info(
+      log.debug(
           "Container {} of application {} on {} is preempted for application {}",
           container.sequence(),
           container.application(),

@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.SecuritySettings;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.ClusterKeys;
@@ -12,11 +13,19 @@ import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.runtime.HttpService;
 import dev.heddle.runtime.Reply;
 import dev.heddle.runtime.Router;
+import dev.heddle.runtime.metrics.Monitored;
+import dev.heddle.runtime.metrics.Monitoring;
+import dev.heddle.runtime.metrics.Sheet;
+import dev.heddle.runtime.metrics.Status;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP server of a ResourceManager that is not active. It sends callers to the one that is. */
-final class Standby implements AutoCloseable {
+final class Standby implements Monitored, AutoCloseable {
   private final HttpService http;
   private final String scheme;
   private volatile @Nullable Address leader;
@@ -33,11 +42,10 @@ final class Standby implements AutoCloseable {
     for (String path : List.of("/ws/v1/cluster", "/ws/v1/cluster/info")) {
       router.add("GET", path, Router.Access.PUBLIC, call -> info);
     }
-    router.add(
-        "GET",
-        "/health",
-        Router.Access.PUBLIC,
-        call -> Reply.json(JsonObject.of("status", "STANDBY")));
+    new Monitoring(this).addTo(ScrapeTargets.addTo(router, states -> List.of()));
+    // Users' tokens are taken only where there is a guard, and nothing here is any user's own.
+    router.guard(call -> CompletableFuture.completedFuture(true));
+    router.trustUserNames(config.get(HadoopSettings.ENABLED));
     http.serve(router.otherwise(this::redirect), config.get(ClusterSettings.RM_HOSTNAME));
   }
 
@@ -46,6 +54,28 @@ final class Standby implements AutoCloseable {
    */
   void follow(@Nullable Address address) {
     leader = address;
+  }
+
+  @Override
+  public String name() {
+    return ManagerMetrics.NAME;
+  }
+
+  @Override
+  public Set<Status> statuses() {
+    return ManagerMetrics.STATUSES;
+  }
+
+  @Override
+  public Status status() {
+    return Status.STANDBY;
+  }
+
+  @Override
+  public CompletionStage<Consumer<Sheet>> measure() {
+    int known = leader == null ? 0 : 1;
+    return CompletableFuture.completedFuture(
+        sheet -> sheet.gauge("leader_known", "1 if this standby knows which is active.", known));
   }
 
   @Override

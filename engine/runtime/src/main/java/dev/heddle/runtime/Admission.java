@@ -41,6 +41,7 @@ final class Admission {
       throw switch (proof) {
         case ATTEMPT -> forbidden("an attempt's credential does not open this route");
         case TOKEN, COOKIE -> forbidden("a user's token does not open this route");
+        case MONITOR -> forbidden("a token for metrics opens no other route");
         default -> Gatekeeper.credentialNeeded();
       };
     }

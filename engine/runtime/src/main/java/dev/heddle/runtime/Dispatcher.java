@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -37,6 +38,7 @@ final class Dispatcher extends Handler.Abstract {
   private final List<Route> routes;
   private final @Nullable Function<String, Reply> otherwise;
   private final Admission admission;
+  private final IntConsumer observer;
   private final @Nullable Function<Call, CompletionStage<?>> guard;
   private final BodyBudget bodies = new BodyBudget();
 
@@ -44,6 +46,7 @@ final class Dispatcher extends Handler.Abstract {
     this.routes = router.routes();
     this.otherwise = router.otherwise();
     this.guard = router.guard();
+    this.observer = router.observer();
     this.admission = new Admission(gatekeeper, guard != null, callsPerSecond);
   }
 
@@ -62,6 +65,7 @@ final class Dispatcher extends Handler.Abstract {
         reply
             .exceptionally(failure -> Reply.error(audit.failed(explain(request, failure))))
             .thenApply(audit::answered)
+            .thenApply(this::observed)
             .thenCompose(answer -> afterBody(request, answer))
             .thenAccept(answer -> send(answer, response, callback))
             .exceptionally(
@@ -83,6 +87,11 @@ final class Dispatcher extends Handler.Abstract {
         response,
         callback);
     return true;
+  }
+
+  private Reply observed(Reply reply) {
+    observer.accept(reply.status);
+    return reply;
   }
 
   private CompletionStage<Reply> dispatch(Request request, AuditedCall audit) {

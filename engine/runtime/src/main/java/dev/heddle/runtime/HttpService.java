@@ -124,18 +124,11 @@ public final class HttpService implements AutoCloseable {
             names,
             onLoopback,
             from -> router.trustsUserNames() && Network.admit(networks, from));
-    router
-        .add(
-            "GET",
-            "/health",
-            Router.Access.PUBLIC,
-            call -> Reply.json(JsonObject.of("status", "UP")))
-        .get(
-            "/ws/v1/routes",
-            call ->
-                Reply.json(
-                    JsonObject.of(
-                        "routes", router.routes().stream().map(Object::toString).toList())));
+    router.get(
+        "/ws/v1/routes",
+        call ->
+            Reply.json(
+                JsonObject.of("routes", router.routes().stream().map(Object::toString).toList())));
     server.setHandler(
         new Dispatcher(router, gatekeeper, config.get(SecuritySettings.REQUEST_RATE)));
     server.setErrorHandler(Dispatcher::handleJettyError);

@@ -21,6 +21,8 @@ public record Identity(Proof proof, @Nullable AttemptId attempt, Subject.@Nullab
     ATTEMPT,
     TOKEN,
     COOKIE,
+    /** The token of a monitoring system. */
+    MONITOR,
     /** Nothing, where user names are believed. */
     NAME,
     NONE
@@ -29,6 +31,9 @@ public record Identity(Proof proof, @Nullable AttemptId attempt, Subject.@Nullab
   static Identity of(Subject subject) {
     if (subject instanceof Subject.Attempt attempt) {
       return new Identity(Proof.ATTEMPT, attempt.id(), null);
+    }
+    if (subject instanceof Subject.Monitor) {
+      return new Identity(Proof.MONITOR, null, null);
     }
     return subject instanceof Subject.User user
         ? new Identity(user.page() ? Proof.COOKIE : Proof.TOKEN, null, user)

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.UnaryOperator;
 import org.eclipse.jetty.util.URIUtil;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,8 @@ public final class Router {
      * names}.
      */
     USERS(Proof.SECRET, Proof.TOKEN, Proof.COOKIE, Proof.NAME),
+    /** Like {@link #USERS}, and the holder of a token for metrics. */
+    MONITORS(Proof.SECRET, Proof.TOKEN, Proof.COOKIE, Proof.NAME, Proof.MONITOR),
     ATTEMPTS_AND_TOKENS(Proof.SECRET, Proof.ATTEMPT, Proof.TOKEN, Proof.COOKIE),
     ATTEMPTS_AND_USERS(Proof.SECRET, Proof.ATTEMPT, Proof.TOKEN, Proof.COOKIE, Proof.NAME);
 
@@ -104,6 +107,7 @@ public final class Router {
 
   private final List<Route> routes = new ArrayList<>();
   private boolean trustsUserNames;
+  private IntConsumer observer = status -> {};
   private @Nullable Function<String, Reply> otherwise;
   private @Nullable Function<Call, CompletionStage<?>> guard;
 
@@ -191,6 +195,16 @@ public final class Router {
   public Router guard(Function<Call, CompletionStage<?>> guard) {
     this.guard = guard;
     return this;
+  }
+
+  /** Tells the observer, on any thread, the status of each answer. */
+  public Router observe(IntConsumer observer) {
+    this.observer = observer;
+    return this;
+  }
+
+  IntConsumer observer() {
+    return observer;
   }
 
   private Router amend(UnaryOperator<Route> change) {

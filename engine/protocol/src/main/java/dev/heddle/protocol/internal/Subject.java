@@ -8,6 +8,7 @@ import java.util.Base64;
 /** Whom a {@link Credential} is for. */
 public sealed interface Subject {
   Subject CLUSTER = new Cluster();
+  Subject MONITOR = new Monitor();
 
   /** As it stands in a credential, with no dot. */
   String text();
@@ -25,6 +26,19 @@ public sealed interface Subject {
     @Override
     public String purpose() {
       return "cluster-credential";
+    }
+  }
+
+  /** A monitoring system, which reads metrics and nothing else. It lasts as long as its key. */
+  record Monitor() implements Subject {
+    @Override
+    public String text() {
+      return "monitor";
+    }
+
+    @Override
+    public String purpose() {
+      return "monitor-token";
     }
   }
 
@@ -64,6 +78,9 @@ public sealed interface Subject {
   static Subject parse(String text) {
     if (text.equals(CLUSTER.text())) {
       return CLUSTER;
+    }
+    if (text.equals(MONITOR.text())) {
+      return MONITOR;
     }
     String[] parts = text.split("_", 3);
     boolean page = parts[0].equals("page");
