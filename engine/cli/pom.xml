@@ -71,6 +71,7 @@
           <archive>
             <manifest>
               <mainClass>dev.heddle.cli.Heddle</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>

@@ -21,4 +21,26 @@
       <version>2.22.1</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- The jars of sources and Javadoc. `./heddle` skips tests, and these with them. -->
+    <profile>
+      <id>api</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -25,11 +25,14 @@ import org.slf4j.LoggerFactory;
  * lock, which the kernel frees however the process ends; that is how a dead folder is known.
  */
 public final class DriverFolder {
+  public static final Path SHARED_MEMORY = Path.of("/dev/shm");
+
+  /** With fewer bytes free there, a driver uses the temporary folder. */
+  public static final long ROOM_NEEDED = 128L << 20;
+
   private static final Logger LOG = LoggerFactory.getLogger(DriverFolder.class);
   private static final String PREFIX = "heddle-aeron-";
   private static final String LOCK = "lock";
-  private static final Path SHARED_MEMORY = Path.of("/dev/shm");
-  private static final long ROOM_NEEDED = 128L << 20;
   private static final long STARTING_MILLIS = 60_000;
 
   /** A sweep must not open these: closing any descriptor of a file frees the process's lock. */

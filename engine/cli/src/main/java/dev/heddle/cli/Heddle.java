@@ -13,6 +13,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "heddle",
     description = "Runs work in containers across a cluster.",
+    versionProvider = Version.class,
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "%nExample:%n  heddle run -n 4 -- sh -c 'echo $HEDDLE_TASK_INDEX'",
@@ -33,6 +34,12 @@ public final class Heddle {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
   final Console console = new Console();
   final Teardown teardown = new Teardown(console);
@@ -63,9 +70,13 @@ public final class Heddle {
     commands.put("nm", DaemonCommand.NodeManagerCommand.class);
     commands.put("config", ConfigCommand.class);
     commands.put("replay", ReplayCommand.class);
+    commands.put("doctor", DoctorCommand.class);
+    commands.put("plugins", PluginsCommand.class);
+    commands.put(CompletionCommand.NAME, CompletionCommand.class);
     CommandLine line = new CommandLine(this);
     // Reading a command's annotations takes time, so only the one that is named is added.
-    boolean named = args.length > 0 && commands.containsKey(args[0]);
+    boolean named =
+        args.length > 0 && commands.containsKey(args[0]) && !args[0].equals(CompletionCommand.NAME);
     for (Map.Entry<String, Class<?>> command : commands.entrySet()) {
       if (!named || command.getKey().equals(args[0])) {
         line.addSubcommand(command.getKey(), command.getValue());

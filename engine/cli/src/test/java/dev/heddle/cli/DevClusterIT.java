@@ -178,7 +178,7 @@ class DevClusterIT {
 
   @Test
   void theExampleMasterCompilesAndRuns() throws IOException {
-    Path master = Sandbox.ROOT.resolve("examples/hello/HelloMaster.java");
+    Path master = Sandbox.ROOT.resolve("examples/hello/src/main/java/HelloMaster.java");
     assertThat(Files.readAllLines(master)).hasSizeLessThan(80);
     String classes = box.folder.resolve("classes").toString();
     String jar = box.folder.resolve("hello.jar").toString();

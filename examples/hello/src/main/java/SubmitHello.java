@@ -4,7 +4,6 @@ import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.LaunchContext;
-import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
 import java.nio.file.Path;
@@ -12,15 +11,15 @@ import java.nio.file.Path;
 /** Submits HelloMaster and waits for it. The arguments are its jar and a number of containers. */
 public final class SubmitHello {
   public static void main(String[] args) throws InterruptedException {
+    ClusterClient cluster = ClusterClient.fromEnvironment();
+    ApplicationId id = cluster.createApplication().id();
     LaunchContext master =
         LaunchContext.builder()
-            .localResource("hello.jar", LocalResource.file(Path.of(args[0])))
+            .localResource("hello.jar", cluster.stage(id, Path.of(args[0])))
             .launcher(MasterClient.javaLauncher("hello.jar"))
             .command("-Xmx128m", "HelloMaster", args[1])
             .build();
 
-    ClusterClient cluster = ClusterClient.fromEnvironment();
-    ApplicationId id = cluster.createApplication().id();
     cluster.submit(
         Submission.builder(id)
             .name("hello")
