@@ -15,6 +15,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -39,6 +40,9 @@ final class StagingStore {
     }
     Path whole = path(file);
     Path part = whole.resolveSibling(file.key() + ".part");
+    if (Files.exists(whole) && isRepeated(whole, size, offset, piece)) {
+      return;
+    }
     boolean begun = Files.exists(part);
     if (Files.exists(whole) || (begun ? Files.size(part) != size : offset > 0)) {
       throw new HeddleException(
@@ -79,6 +83,16 @@ final class StagingStore {
           .orElseGet(() -> folders.idleMillis(id) > UNCLAIMED.toMillis())) {
         folders.delete(id);
       }
+    }
+  }
+
+  /** A client sends a piece again if the answer to it was lost. */
+  private static boolean isRepeated(Path whole, long size, long offset, byte[] piece)
+      throws IOException {
+    try (FileChannel channel = FileChannel.open(whole)) {
+      return channel.size() == size
+          && Arrays.equals(
+              piece, Channels.newInputStream(channel.position(offset)).readNBytes(piece.length));
     }
   }
 

@@ -42,6 +42,9 @@ class FileRoutesTest {
       assertRefused(() -> file.read(cluster.http, 0), Kind.NOT_FOUND, "no such file");
       assertRefused(() -> file.write(cluster.http, 600_000, 300_001, half), Kind.INVALID, "within");
       file.write(cluster.http, 600_000, 300_000, half);
+      // Again, as when its answer is lost.
+      file.write(cluster.http, 600_000, 300_000, half);
+      assertRefused(() -> file.write(cluster.http, 600_000, 0, new byte[9]), Kind.CONFLICT, "once");
       assertThat(file.read(cluster.http, 300_000)).isEqualTo(half);
       assertRefused(() -> file.write(cluster.http, 300_000, 0, half), Kind.CONFLICT, "once");
       HttpCaller attempt = cluster.caller(cluster.keys.attemptCredential(1, new AttemptId(id, 1)));
