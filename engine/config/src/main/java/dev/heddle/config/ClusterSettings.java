@@ -149,4 +149,15 @@ public final class ClusterSettings {
           "How many queues have metrics of their own, from the root down. Each counts once for each node label.");
 
   private ClusterSettings() {}
+
+  /** Throws unless a node that reports on time stays in the cluster. */
+  public static void checkNodeExpiry(Config config) {
+    long heartbeat = config.get(NM_HEARTBEAT_INTERVAL).toMillis();
+    if (config.get(NM_EXPIRY).toMillis() <= heartbeat) {
+      throw config.invalid(
+          NM_EXPIRY.key(),
+          "must be above the %d ms of %s, or every node is lost between two heartbeats"
+              .formatted(heartbeat, NM_HEARTBEAT_INTERVAL));
+    }
+  }
 }

@@ -35,6 +35,7 @@ public record ConfigCheck(
       return new ConfigCheck(null, List.of(), List.of(), mistakes.messages(), List.of());
     }
     mistakes.attempt(config::check);
+    mistakes.attempt(() -> ClusterSettings.checkNodeExpiry(config));
     List<String> warnings = new ArrayList<>();
     List<Queue> queues = new ArrayList<>();
     String scheduler = null;

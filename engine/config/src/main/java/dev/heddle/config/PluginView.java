@@ -33,16 +33,14 @@ final class PluginView implements PluginSettings {
   @Override
   public List<Resource> resources() {
     return ResourceType.all(config).stream()
-        .map(type -> new Resource(type.name(), units(type), type.minimum(), type.maximum()))
+        .map(
+            type ->
+                new Resource(
+                    type.name(),
+                    ResourceType.units(config, type.name()),
+                    type.minimum(),
+                    type.maximum()))
         .toList();
-  }
-
-  private String units(ResourceType type) {
-    return switch (type.name()) {
-      case ResourceType.MEMORY -> "Mi";
-      case ResourceType.VCORES -> "";
-      default -> config.get(SchedulerSettings.TYPE_UNITS.of(type.name()));
-    };
   }
 
   @Override

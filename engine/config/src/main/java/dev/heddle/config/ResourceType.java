@@ -19,7 +19,8 @@ public record ResourceType(
   public static final String MEMORY = "memory-mb";
   public static final String VCORES = "vcores";
 
-  static final int MAX_TYPES = 64;
+  /** With memory and vcores, as many as the scheduler and a container's token hold. */
+  private static final int MOST_OTHERS = 62;
 
   /**
    * The cluster's resources: memory in MB, vcores, then those of {@code yarn.resource-types}. A
@@ -79,9 +80,9 @@ public record ResourceType(
   static List<String> otherNames(Config config) {
     List<String> names = config.get(SchedulerSettings.RESOURCE_TYPES);
     String key = SchedulerSettings.RESOURCE_TYPES.key();
-    if (names.size() > MAX_TYPES) {
+    if (names.size() > MOST_OTHERS) {
       throw config.invalid(
-          key, "lists " + names.size() + " resources, and the limit is " + MAX_TYPES);
+          key, "lists " + names.size() + " resources, and the limit is " + MOST_OTHERS);
     }
     for (String name : names) {
       if (List.of("memory", MEMORY, VCORES).contains(name)) {

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -193,5 +195,20 @@ class ConfigCheckTest {
     }
     assertThat(check().errors()).isEmpty();
     assertThat(check().warnings()).isEmpty();
+  }
+
+  @Test
+  void whatTheResourceManagerWouldRefuseIsAnError() throws IOException {
+    write("yarn-site.xml", "yarn.nm.liveness-monitor.expiry-interval-ms=1000");
+    assertThat(check().errors())
+        .singleElement()
+        .asString()
+        .contains("yarn-site.xml:2", "above the 1000 ms");
+
+    String types = IntStream.range(0, 62).mapToObj(i -> "r" + i).collect(Collectors.joining(","));
+    write("yarn-site.xml", "yarn.resource-types=" + types);
+    assertThat(check().errors()).isEmpty();
+    write("yarn-site.xml", "yarn.resource-types=more," + types);
+    assertThat(check().errors()).singleElement().asString().contains("the limit is 62");
   }
 }

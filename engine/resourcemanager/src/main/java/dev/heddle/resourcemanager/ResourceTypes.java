@@ -7,7 +7,6 @@ import dev.heddle.core.ResourceType;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.Resource;
-import dev.heddle.protocol.internal.TokenSigner;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,13 +21,7 @@ final class ResourceTypes {
   }
 
   static ResourceTypes from(Config config) {
-    ResourceTypes types = of(dev.heddle.config.ResourceType.all(config));
-    if (types.count() > TokenSigner.MAX_AMOUNTS) {
-      throw config.invalid(
-          SchedulerSettings.RESOURCE_TYPES.key(),
-          "may list at most " + (TokenSigner.MAX_AMOUNTS - 2) + " resources");
-    }
-    return types;
+    return of(dev.heddle.config.ResourceType.all(config));
   }
 
   static ResourceTypes of(List<dev.heddle.config.ResourceType> configured) {

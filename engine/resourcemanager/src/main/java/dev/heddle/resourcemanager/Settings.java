@@ -25,15 +25,7 @@ record Settings(
   static Settings from(Config config) {
     long heartbeat = config.get(ClusterSettings.NM_HEARTBEAT_INTERVAL).toMillis();
     long nodeExpiry = config.get(ClusterSettings.NM_EXPIRY).toMillis();
-    if (nodeExpiry <= heartbeat) {
-      throw config.invalid(
-          ClusterSettings.NM_EXPIRY.key(),
-          "must be above the "
-              + heartbeat
-              + " ms of "
-              + ClusterSettings.NM_HEARTBEAT_INTERVAL.key()
-              + ", or every node is lost between two heartbeats");
-    }
+    ClusterSettings.checkNodeExpiry(config);
     int defaultAttempts = config.get(ClusterSettings.AM_MAX_ATTEMPTS);
     return new Settings(
         ResourceTypes.from(config),
