@@ -29,10 +29,10 @@ public final class LaunchContexts {
     context
         .getLocalResources()
         .forEach((key, value) -> launch.localResource(HadoopLaunch.path(key), resource(value)));
-    context.getServiceData().forEach((name, data) -> launch.serviceData(name, bytes(data)));
+    context.getServiceData().forEach((name, data) -> launch.serviceData(name, Records.bytes(data)));
     ByteBuffer tokens = context.getTokens();
     if (tokens != null && tokens.hasRemaining()) {
-      launch.secretFile(HadoopLaunch.TOKEN_FILE, bytes(tokens));
+      launch.secretFile(HadoopLaunch.TOKEN_FILE, Records.bytes(tokens));
     }
     return launch.build();
   }
@@ -68,11 +68,5 @@ public final class LaunchContexts {
     }
     Set<Integer> codes = Objects.requireNonNullElse(retry.getErrorCodes(), Set.of());
     return codes.isEmpty() ? RetryPolicy.NEVER : RetryPolicy.onExitCodes(codes, count, interval);
-  }
-
-  private static byte[] bytes(ByteBuffer buffer) {
-    byte[] bytes = new byte[buffer.remaining()];
-    buffer.duplicate().get(bytes);
-    return bytes;
   }
 }

@@ -63,12 +63,12 @@ public final class NodeTokens {
     ContainerTokenIdentifier identifier = new ContainerTokenIdentifier();
     try {
       identifier.readFields(
-          new DataInputStream(new ByteArrayInputStream(bytes(token.getIdentifier()))));
+          new DataInputStream(new ByteArrayInputStream(Records.bytes(token.getIdentifier()))));
     } catch (IOException | RuntimeException e) {
       throw Refusals.terse(new InvalidToken("the container token is malformed"));
     }
     byte[] signature = containers.createPassword(identifier);
-    byte[] password = bytes(token.getPassword());
+    byte[] password = Records.bytes(token.getPassword());
     if (password.length <= signature.length
         || !MessageDigest.isEqual(signature, Arrays.copyOf(password, signature.length))) {
       throw Refusals.terse(
@@ -82,11 +82,5 @@ public final class NodeTokens {
   private static Token token(TokenIdentifier identifier, byte[] password, String service) {
     return Token.newInstance(
         identifier.getBytes(), identifier.getKind().toString(), password, service);
-  }
-
-  private static byte[] bytes(ByteBuffer buffer) {
-    byte[] bytes = new byte[buffer.remaining()];
-    buffer.duplicate().get(bytes);
-    return bytes;
   }
 }

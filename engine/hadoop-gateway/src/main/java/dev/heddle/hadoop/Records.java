@@ -1,6 +1,7 @@
 package dev.heddle.hadoop;
 
 import dev.heddle.protocol.AttemptId;
+import java.nio.ByteBuffer;
 import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -21,6 +22,13 @@ public final class Records {
       throw new IllegalArgumentException("the request lacks " + what);
     }
     return field;
+  }
+
+  /** The buffer's remaining bytes, which it keeps. */
+  public static byte[] bytes(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.remaining()];
+    buffer.duplicate().get(bytes);
+    return bytes;
   }
 
   public static ApplicationId hadoop(dev.heddle.protocol.ApplicationId id) {

@@ -2,9 +2,8 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.protocol.ContainerId;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,9 +47,7 @@ final class EpochFence {
 
   private void save() {
     try {
-      Path next = file.resolveSibling(file.getFileName() + ".new");
-      Files.writeString(next, FORMAT.header() + "\n" + clusterTimestamp + " " + epoch + "\n");
-      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      FORMAT.replace(file, List.of(clusterTimestamp + " " + epoch));
     } catch (IOException e) {
       log.warn("Cannot write {}, so a restart may forget the epoch: {}", file, FileTrees.reason(e));
     }

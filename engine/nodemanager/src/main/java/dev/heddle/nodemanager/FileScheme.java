@@ -18,16 +18,11 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Reads {@code file:} URIs from the node's own file system, with no more rights than the user. */
 final class FileScheme implements Scheme {
-  @Override
-  public Set<String> names() {
-    return Set.of("file");
-  }
 
   @Override
   public Source open(Request request) throws IOException {

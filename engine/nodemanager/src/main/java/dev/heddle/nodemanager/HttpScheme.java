@@ -24,11 +24,6 @@ final class HttpScheme implements Scheme {
   }
 
   @Override
-  public Set<String> names() {
-    return Set.of("http", "https");
-  }
-
-  @Override
   public Source open(Request request) throws IOException {
     URI uri = request.resource().uri();
     for (int hops = 0; hops <= MAX_REDIRECTS; hops++) {

@@ -81,8 +81,7 @@ final class Janitor implements AutoCloseable {
   }
 
   private void expireLogs() {
-    Set<ApplicationId> ended = folders.applicationsWithLogs();
-    ended.removeAll(folders.applicationsWithFiles());
+    Set<ApplicationId> ended = folders.applicationsWithOnlyLogs();
     ended.removeIf(id -> gatherer.isPending(id) || gateway.needsLogsOf(id));
     for (ApplicationId id : ended) {
       for (Path logs : folders.logFolders(id)) {

@@ -10,6 +10,7 @@ import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.LogCursor;
 import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -19,9 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Sees a container through: its folders and files, its process, and the end of its whole tree. */
@@ -39,14 +38,7 @@ final class Launcher implements AutoCloseable {
   private final Confinement confinement;
   private final NodeWatch watch;
   private final Execution.Tools tools;
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          30,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Halt.threads("nm-launcher"));
+  private final ThreadPoolExecutor threads = Pools.unbounded("nm-launcher", THREADS);
 
   private final ExecutorService exitWatchers =
       Executors.newCachedThreadPool(Halt.threads("nm-exit"));
@@ -74,7 +66,6 @@ final class Launcher implements AutoCloseable {
             monitor,
             exitWatchers,
             config.get(ContainerSettings.LEAST_RETRY_INTERVAL));
-    threads.allowCoreThreadTimeOut(true);
   }
 
   /** Records a container before its start is acknowledged, so that no restart can lose it. */

@@ -4,7 +4,6 @@ import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ContainerId;
-import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.StartException;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -14,16 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,10 +30,8 @@ import org.slf4j.LoggerFactory;
 final class LogArchiver implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(LogArchiver.class);
   private static final StoredFormat FORMAT = new StoredFormat("heddle-archive", 1);
-  private static final long LONGEST_PAUSE_SECONDS = 60;
+
   private static final long LONGEST_SWEEP_INTERVAL_SECONDS = 3600;
-  private static final Duration GIVE_UP = Duration.ofDays(1);
-  private static final Duration FAREWELL = Duration.ofSeconds(5);
 
   private final NodeGateway.LogArchive archive;
   private final NodeFolders folders;
@@ -52,10 +44,7 @@ final class LogArchiver implements AutoCloseable {
   private final long retainSeconds;
 
   private final Map<ApplicationId, String> users = new ConcurrentHashMap<>();
-  private final Set<ApplicationId> pending = ConcurrentHashMap.newKeySet();
-  private final ScheduledThreadPoolExecutor thread =
-      new ScheduledThreadPoolExecutor(
-          1, Halt.threads("nm-archive"), new ThreadPoolExecutor.DiscardPolicy());
+  private final UploadThread thread = new UploadThread("nm-archive");
 
   LogArchiver(
       NodeGateway.LogArchive archive,
@@ -77,23 +66,21 @@ final class LogArchiver implements AutoCloseable {
     } catch (IOException e) {
       throw new StartException("cannot write " + Diagnostics.describe(e), e);
     }
-    thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+
     forEachNote(due, users::put);
     Set<ApplicationId> live = folders.applicationsWithFiles();
     users.keySet().stream().filter(id -> !live.contains(id)).toList().forEach(this::ended);
     if (retainSeconds >= 0) {
       long interval = Math.max(1, Math.min(retainSeconds / 10, LONGEST_SWEEP_INTERVAL_SECONDS));
-      var unused =
-          thread.scheduleWithFixedDelay(Halt.guarded(this::expire), 1, interval, TimeUnit.SECONDS);
+      thread.every(interval, this::expire);
     }
   }
 
   void started(ApplicationId id, String user) {
     if (users.putIfAbsent(id, user) == null) {
       try {
-        Files.writeString(
-            due.resolve(id.toString()),
-            FORMAT.header() + "\n" + URLEncoder.encode(user, StandardCharsets.UTF_8) + "\n");
+        FORMAT.replace(
+            due.resolve(id.toString()), List.of(URLEncoder.encode(user, StandardCharsets.UTF_8)));
       } catch (IOException e) {
         log.warn("A restart would leave {} out of the archive: {}", id, Diagnostics.describe(e));
       }
@@ -103,27 +90,21 @@ final class LogArchiver implements AutoCloseable {
   void ended(ApplicationId id) {
     String user = users.remove(id);
     if (user != null) {
-      pending.add(id);
-      long began = System.nanoTime();
-      thread.execute(Halt.guarded(() -> upload(id, user, began, 1)));
+      thread.start(id, (first, last) -> upload(id, user, first, last));
     }
   }
 
   /** Whether the node's copy must not expire yet. */
   boolean isPending(ApplicationId id) {
-    return pending.contains(id);
+    return thread.isPending(id);
   }
 
-  /** Waits a little for what is under way. The next NodeManager does the rest. */
   @Override
   public void close() {
-    CompletableFuture.runAsync(() -> {}, thread)
-        .completeOnTimeout(null, FAREWELL.toMillis(), TimeUnit.MILLISECONDS)
-        .join();
-    thread.shutdown();
+    thread.close();
   }
 
-  private void upload(ApplicationId id, String user, long began, long pauseSeconds) {
+  private boolean upload(ApplicationId id, String user, boolean first, boolean last) {
     Path note = due.resolve(id.toString());
     try {
       Map<ContainerId, List<WholeLog>> found = collect(id);
@@ -136,43 +117,34 @@ final class LogArchiver implements AutoCloseable {
         Files.move(note, done.resolve(id.toString()), StandardCopyOption.REPLACE_EXISTING);
       }
     } catch (IOException e) {
-      boolean hopeless = System.nanoTime() - began > GIVE_UP.toNanos();
-      if (hopeless || pauseSeconds == 1) {
+      if (first || last) {
         log.warn(
             "Cannot archive the logs of {}: {}{}",
             id,
             Diagnostics.describe(e),
-            hopeless ? "" : "; the node keeps trying");
+            last ? "" : "; the node keeps trying");
       }
-      if (!hopeless) {
-        long next = Math.min(2 * pauseSeconds, LONGEST_PAUSE_SECONDS);
-        var unused =
-            thread.schedule(
-                Halt.guarded(() -> upload(id, user, began, next)), pauseSeconds, TimeUnit.SECONDS);
-        return;
+      if (!last) {
+        return false;
       }
     }
     // A node that has had to register again may be running the application anew.
     if (!users.containsKey(id)) {
       FileTrees.delete(note);
     }
-    pending.remove(id);
+    return true;
   }
 
   private Map<ContainerId, List<WholeLog>> collect(ApplicationId application) {
     Map<ContainerId, List<WholeLog>> found = new TreeMap<>();
-    for (Path root : folders.logFolders(application)) {
-      for (String name : FileTrees.names(root)) {
-        try {
-          ContainerId id = ContainerId.parse(name);
-          if (id.applicationId().equals(application) && !logs.finishedFiles(id).isEmpty()) {
-            found.put(id, WholeLog.in(root.resolve(name)));
-          }
-        } catch (IllegalArgumentException e) {
-          // Not a container's folder.
-        }
-      }
-    }
+    folders
+        .containerLogFolders(application)
+        .forEach(
+            (id, folder) -> {
+              if (!logs.finishedFiles(id).isEmpty()) {
+                found.put(id, WholeLog.in(folder));
+              }
+            });
     return found;
   }
 

@@ -11,22 +11,14 @@ import dev.heddle.protocol.internal.GatheredLogs;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.LogChunk;
 import dev.heddle.protocol.internal.LogCursor;
-import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.LogFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,18 +31,12 @@ final class LogGatherer implements AutoCloseable {
 
   private static final int BATCH_BYTES = 2 << 20;
   private static final int BATCH_CHUNKS = 1000;
-  private static final long LONGEST_PAUSE_SECONDS = 60;
-  private static final Duration GIVE_UP = Duration.ofDays(1);
-  private static final Duration FAREWELL = Duration.ofSeconds(5);
 
   private final NodeFolders folders;
   private final LogReader logs;
   private final HttpCaller resourceManager;
   private final boolean enabled;
-  private final Set<ApplicationId> pending = ConcurrentHashMap.newKeySet();
-  private final ScheduledThreadPoolExecutor thread =
-      new ScheduledThreadPoolExecutor(
-          1, Halt.threads("nm-gather"), new ThreadPoolExecutor.DiscardPolicy());
+  private final UploadThread thread = new UploadThread("nm-gather");
 
   /** Takes up what an earlier NodeManager had not sent. */
   LogGatherer(Config config, NodeFolders folders, LogReader logs, HttpCaller resourceManager) {
@@ -60,10 +46,7 @@ final class LogGatherer implements AutoCloseable {
     enabled =
         config.get(FileSettings.GATHER_LOGS)
             && config.get(ClusterSettings.RM_HTTP_ADDRESS).port() != 0;
-    thread.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    Set<ApplicationId> ended = folders.applicationsWithLogs();
-    ended.removeAll(folders.applicationsWithFiles());
-    for (ApplicationId id : ended) {
+    for (ApplicationId id : folders.applicationsWithOnlyLogs()) {
       if (folders.logFolders(id).stream().noneMatch(folder -> Files.exists(folder.resolve(DONE)))) {
         gather(id);
       }
@@ -72,49 +55,40 @@ final class LogGatherer implements AutoCloseable {
 
   /** Whether the node's copy is still the only one, and so must not expire. */
   boolean isPending(ApplicationId id) {
-    return pending.contains(id);
+    return thread.isPending(id);
   }
 
   void gather(ApplicationId id) {
     if (enabled) {
-      pending.add(id);
-      thread.execute(Halt.guarded(new Upload(id)));
+      thread.start(id, new Upload(id));
     }
   }
 
-  /** Waits a little for what is under way. The next NodeManager sends the rest. */
   @Override
   public void close() {
-    if (!pending.isEmpty()) {
-      CompletableFuture.runAsync(() -> {}, thread)
-          .completeOnTimeout(null, FAREWELL.toMillis(), TimeUnit.MILLISECONDS)
-          .join();
-    }
-    thread.shutdown();
+    thread.close();
   }
 
   /** After a failure it goes on from the last batch that was taken. */
-  private final class Upload implements Runnable {
+  private final class Upload implements UploadThread.Upload {
     private final ApplicationId application;
-    private final long began = System.nanoTime();
+
     private final Map<Path, Long> sent = new HashMap<>();
     private final Map<Path, Long> inBatch = new HashMap<>();
     private final List<LogChunk> batch = new ArrayList<>();
     private int batchBytes;
-    private long pauseSeconds = 1;
 
     Upload(ApplicationId application) {
       this.application = application;
     }
 
     @Override
-    public void run() {
+    public boolean attempt(boolean first, boolean last) {
       try {
         sendAll();
       } catch (HeddleException e) {
-        boolean hopeless =
-            e.kind() == Kind.TOO_LARGE || System.nanoTime() - began > GIVE_UP.toNanos();
-        if (hopeless || (pauseSeconds == 1 && e.kind() != Kind.UNAVAILABLE)) {
+        boolean hopeless = e.kind() == Kind.TOO_LARGE || last;
+        if (hopeless || (first && e.kind() != Kind.UNAVAILABLE)) {
           log.warn(
               "Cannot gather the logs of {}: {}{}",
               application,
@@ -122,9 +96,7 @@ final class LogGatherer implements AutoCloseable {
               hopeless ? "" : "; the node keeps trying");
         }
         if (!hopeless) {
-          var unused = thread.schedule(Halt.guarded(this), pauseSeconds, TimeUnit.SECONDS);
-          pauseSeconds = Math.min(2 * pauseSeconds, LONGEST_PAUSE_SECONDS);
-          return;
+          return false;
         }
       }
       for (Path folder : folders.logFolders(application)) {
@@ -134,24 +106,15 @@ final class LogGatherer implements AutoCloseable {
           // The application never used this disk. At worst, a restarted node sends it all again.
         }
       }
-      pending.remove(application);
+      return true;
     }
 
     private void sendAll() {
       batch.clear();
       inBatch.clear();
       batchBytes = 0;
-      for (Path root : folders.logFolders(application)) {
-        for (String name : FileTrees.names(root)) {
-          try {
-            ContainerId id = ContainerId.parse(name);
-            if (id.applicationId().equals(application)) {
-              logs.finishedFiles(id).forEach(file -> send(id, file));
-            }
-          } catch (IllegalArgumentException e) {
-            // Not a container's folder.
-          }
-        }
+      for (ContainerId id : folders.containerLogFolders(application).keySet()) {
+        logs.finishedFiles(id).forEach(file -> send(id, file));
       }
       flush();
     }
@@ -182,7 +145,7 @@ final class LogGatherer implements AutoCloseable {
     }
 
     private void flush() {
-      if (thread.isShutdown()) {
+      if (thread.isClosed()) {
         throw new HeddleException(Kind.UNAVAILABLE, "the node is stopping");
       }
       if (!batch.isEmpty()) {

@@ -21,6 +21,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Where a node keeps things, held against other NodeManagers by a lock.
  *
  * <pre>
- * first local dir/state/lock, spent, relay
+ * first local dir/state/lock, spent, relay, epoch
  * first local dir/state/containers/CONTAINER.record, CONTAINER.sh
- * first local dir/state/applications/APPLICATION, state/services/SERVICE/
+ * first local dir/state/applications/APPLICATION, state/services/SERVICE/, state/archive/
  * any local dir/filecache/                           fetched files and archives
  * any local dir/appcache/APPLICATION/CONTAINER/      the working folder
  * any log dir/APPLICATION/CONTAINER/stdout, stderr
@@ -176,12 +178,33 @@ final class NodeFolders implements AutoCloseable {
     return null;
   }
 
-  Set<ApplicationId> applicationsWithFiles() {
-    return applicationsIn(caches);
+  /** The log folder of each of the application's containers. */
+  SortedMap<ContainerId, Path> containerLogFolders(ApplicationId application) {
+    SortedMap<ContainerId, Path> found = new TreeMap<>();
+    for (Path root : logFolders(application)) {
+      for (String name : FileTrees.names(root)) {
+        try {
+          ContainerId id = ContainerId.parse(name);
+          if (id.applicationId().equals(application)) {
+            found.putIfAbsent(id, root.resolve(name));
+          }
+        } catch (IllegalArgumentException e) {
+          // Not a container's folder.
+        }
+      }
+    }
+    return found;
   }
 
-  Set<ApplicationId> applicationsWithLogs() {
-    return applicationsIn(logRoots);
+  /** Those that have ended, and whose logs are still here. */
+  Set<ApplicationId> applicationsWithOnlyLogs() {
+    Set<ApplicationId> ended = applicationsIn(logRoots);
+    ended.removeAll(applicationsWithFiles());
+    return ended;
+  }
+
+  Set<ApplicationId> applicationsWithFiles() {
+    return applicationsIn(caches);
   }
 
   @Override

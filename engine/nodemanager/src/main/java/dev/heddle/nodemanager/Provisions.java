@@ -12,6 +12,7 @@ import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.LocalResource;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -28,9 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -46,7 +45,7 @@ final class Provisions implements AutoCloseable {
   private final GatewayHost gateway;
   private final ApplicationJournal journal;
   private final ResourceCache cache;
-  private final ThreadPoolExecutor thread = threads("nm-files", 1);
+  private final ThreadPoolExecutor thread = Pools.unbounded("nm-files", 1);
   private final Map<String, String> variables = new LinkedHashMap<>();
   private final Supplies bare = new Supplies(Map.of(), variables);
 
@@ -89,15 +88,6 @@ final class Provisions implements AutoCloseable {
         new ApplicationJournal(
             folders.state().resolve("applications"), folders.applicationsWithFiles());
     recover(disks);
-  }
-
-  /** Threads that exist only while there is work. */
-  static ThreadPoolExecutor threads(String name, int count) {
-    ThreadPoolExecutor threads =
-        new ThreadPoolExecutor(
-            count, count, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Halt.threads(name));
-    threads.allowCoreThreadTimeOut(true);
-    return threads;
   }
 
   /** Returns at once. Calls either {@code onReady} or {@code onEnd}, once, on any thread. */

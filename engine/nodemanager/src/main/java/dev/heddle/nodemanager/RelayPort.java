@@ -4,8 +4,8 @@ import dev.heddle.transport.TransportException;
 import dev.heddle.transport.Uplink;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +29,7 @@ final class RelayPort {
     }
     InetSocketAddress bound = uplink.openRelay(configured);
     try {
-      Files.writeString(file, FORMAT.header() + "\n" + bound.getPort() + "\n");
+      FORMAT.replace(file, List.of(Integer.toString(bound.getPort())));
     } catch (IOException e) {
       log.warn("Cannot write {}, so a restart may cut masters off: {}", file, FileTrees.reason(e));
     }

@@ -3,6 +3,7 @@ package dev.heddle.nodemanager;
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
 import dev.heddle.protocol.ApplicationId;
+import dev.heddle.runtime.Pools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,7 +144,7 @@ final class ResourceCache {
     CompletableFuture<Boolean> over = new CompletableFuture<>();
     underWay.put(entry, over);
     lanes
-        .computeIfAbsent(wanted.application(), id -> Provisions.threads("nm-fetch", laneThreads))
+        .computeIfAbsent(wanted.application(), id -> Pools.unbounded("nm-fetch", laneThreads))
         .execute(
             () -> {
               try {

@@ -6,16 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the sources of local resources under some URI schemes. Those that are not built in are
- * found as plugins, the first time that a launch needs one.
- */
+/** Reads the sources of local resources: built in, or through the Hadoop gateway. */
 public interface Scheme {
-  /** In lower case. */
-  Set<String> names();
 
   /** Any thread may call it. A failure's message is shown to the application's user. */
   Source open(Request request) throws IOException;

@@ -2,8 +2,8 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
-import dev.heddle.config.Plugins;
 import dev.heddle.protocol.internal.HttpCaller;
+import dev.heddle.protocol.internal.StagedFile;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Locale;
@@ -12,25 +12,22 @@ import java.util.TreeMap;
 
 /** The URI schemes that this node can fetch. */
 final class Schemes {
-  private final Config config;
+
   private final GatewayHost gateway;
   private final Map<String, Scheme> known = new TreeMap<>();
-  private boolean pluginsSought;
 
   Schemes(Config config, HttpCaller resourceManager, GatewayHost gateway) {
     this.gateway = gateway;
-    this.config = config;
-    add(new FileScheme());
-    add(new HttpScheme(config.get(FileSettings.FETCH_TIMEOUT)));
-    add(new StagedScheme(resourceManager));
+    Scheme web = new HttpScheme(config.get(FileSettings.FETCH_TIMEOUT));
+    known.put("file", new FileScheme());
+    known.put("http", web);
+    known.put("https", web);
+    known.put(StagedFile.SCHEME, new StagedScheme(resourceManager));
   }
 
   synchronized Scheme of(URI uri) throws IOException {
     String name = uri.getScheme().toLowerCase(Locale.ROOT);
-    if (!known.containsKey(name) && !pluginsSought) {
-      pluginsSought = true;
-      Plugins.find(Scheme.class, config).found().forEach(found -> add(found.plugin()));
-    }
+
     Scheme scheme = known.computeIfAbsent(name, gateway::scheme);
     if (scheme == null) {
       throw new IOException(
@@ -39,9 +36,5 @@ final class Schemes {
               + (gateway.isOn() ? ", and those of the Hadoop gateway's file systems" : ""));
     }
     return scheme;
-  }
-
-  private void add(Scheme scheme) {
-    scheme.names().forEach(name -> known.putIfAbsent(name, scheme));
   }
 }

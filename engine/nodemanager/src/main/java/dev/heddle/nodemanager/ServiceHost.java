@@ -4,6 +4,7 @@ import dev.heddle.config.FileSettings;
 import dev.heddle.nodemanager.ApplicationJournal.Told;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.runtime.Pools;
 import dev.heddle.spi.service.AuxiliaryService;
 import dev.heddle.spi.service.ServiceApplication;
 import dev.heddle.spi.service.ServiceContext;
@@ -55,7 +56,7 @@ final class ServiceHost {
     this.name = name;
     this.service = service;
     this.timeout = timeout;
-    thread = Provisions.threads("nm-service-" + name, 1);
+    thread = Pools.unbounded("nm-service-" + name, 1);
   }
 
   byte[] metadata() {

@@ -8,9 +8,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -85,7 +83,8 @@ final class SpentIds implements AutoCloseable {
     long until = now + keepMillis;
     keepUntil.put(id, until);
     try {
-      journal.write(line(id, until).getBytes(StandardCharsets.US_ASCII));
+      // The line break comes first, so that a torn line cannot spoil the next.
+      journal.write(("\n" + id + " " + until).getBytes(StandardCharsets.US_ASCII));
       if (keepUntil.size() >= compactAtSize) {
         keepUntil.values().removeIf(time -> time < now);
         compactAtSize = Math.max(LEAST_COMPACTION_SIZE, 2 * keepUntil.size());
@@ -102,17 +101,11 @@ final class SpentIds implements AutoCloseable {
   }
 
   private void rewrite() throws IOException {
-    StringBuilder text = new StringBuilder(FORMAT.header());
-    keepUntil.forEach((id, until) -> text.append(line(id, until)));
-    Path next = Files.writeString(file.resolveSibling(file.getFileName() + ".new"), text);
-    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    FORMAT.replace(
+        file,
+        keepUntil.entrySet().stream().map(each -> each.getKey() + " " + each.getValue()).toList());
     journal.close();
     journal = new FileOutputStream(file.toFile(), true);
-  }
-
-  /** The line break comes first, so that a torn line cannot spoil the next. */
-  private static String line(String id, long until) {
-    return "\n" + id + " " + until;
   }
 
   @Override

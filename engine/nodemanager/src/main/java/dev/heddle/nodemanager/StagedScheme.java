@@ -6,7 +6,6 @@ import dev.heddle.protocol.internal.StagedFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Set;
 
 /** Reads the files that a client has left with the ResourceManager. */
 final class StagedScheme implements Scheme {
@@ -14,11 +13,6 @@ final class StagedScheme implements Scheme {
 
   StagedScheme(HttpCaller resourceManager) {
     this.resourceManager = resourceManager;
-  }
-
-  @Override
-  public Set<String> names() {
-    return Set.of(StagedFile.SCHEME);
   }
 
   @Override

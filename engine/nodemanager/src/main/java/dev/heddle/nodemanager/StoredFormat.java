@@ -6,12 +6,21 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 
 /** A file of lines in the node's state folder, whose first line names its format and version. */
 record StoredFormat(String name, int version) {
   String header() {
     return name + " " + version;
+  }
+
+  /** Replaces the file in one step, with the header and these lines. */
+  void replace(Path file, List<String> lines) throws IOException {
+    StringBuilder text = new StringBuilder(header()).append('\n');
+    lines.forEach(line -> text.append(line).append('\n'));
+    Path next = Files.writeString(file.resolveSibling(file.getFileName() + ".new"), text);
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** The lines after the header; none if the file is absent, or was cut short within its header. */

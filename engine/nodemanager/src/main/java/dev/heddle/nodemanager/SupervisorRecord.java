@@ -15,7 +15,6 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -109,10 +108,9 @@ final class SupervisorRecord {
     values.remove("pid");
     values.remove("exit");
     values.put("run", Long.toString(run));
-    StringBuilder text = new StringBuilder(FORMAT.header()).append('\n');
-    values.forEach((name, value) -> text.append(name).append('=').append(value).append('\n'));
-    Path next = Files.writeString(file.resolveSibling(file.getFileName() + ".new"), text);
-    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    FORMAT.replace(
+        file,
+        values.entrySet().stream().map(each -> each.getKey() + "=" + each.getValue()).toList());
   }
 
   Path file() {

@@ -9,17 +9,15 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.NodeJson;
 import dev.heddle.runtime.Call;
-import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
@@ -39,19 +37,11 @@ final class Viewers implements AutoCloseable {
   private final HttpCaller resourceManager;
   private final boolean holdsBelievedNames;
   private final Map<Question, Long> consentTimes = new ConcurrentHashMap<>();
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          10,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MOST_WAITING),
-          Halt.threads("nm-viewers"));
+  private final ThreadPoolExecutor threads = Pools.bounded("nm-viewers", THREADS, MOST_WAITING);
 
   Viewers(Config config, HttpCaller resourceManager) {
     this.resourceManager = resourceManager.withTimeout(TIMEOUT);
     holdsBelievedNames = config.get(SecuritySettings.ACLS);
-    threads.allowCoreThreadTimeOut(true);
   }
 
   /** The guard of the node's routes, which name containers as {@code {id}} or in {@code logs}. */

@@ -20,6 +20,7 @@ import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.ContainerReport;
 import dev.heddle.spi.policy.Access;
 import dev.heddle.spi.policy.QueueSpec;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -185,6 +186,13 @@ public final class GatewayAccess {
 
   public List<NodeReport> nodes() {
     return service.nodes(EnumSet.allOf(NodeState.class));
+  }
+
+  /** How many nodes are in each state, without listing them. */
+  public Map<NodeState, Integer> nodeCounts() {
+    Map<NodeState, Integer> counts = new EnumMap<>(NodeState.class);
+    service.counts().nodes().forEach((state, count) -> counts.put(state, Math.toIntExact(count)));
+    return counts;
   }
 
   public NodeReport node(NodeId id) {

@@ -5,14 +5,13 @@ import dev.heddle.config.PlacementSettings;
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
-import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -28,21 +27,13 @@ final class Groups implements AutoCloseable {
 
   private record Lookup(CompletableFuture<User> user, long time) {}
 
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          10,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MOST_WAITING),
-          Halt.threads("rm-groups"));
+  private final ThreadPoolExecutor threads = Pools.bounded("rm-groups", THREADS, MOST_WAITING);
   private final Map<String, Lookup> remembered = new HashMap<>();
   private Map<String, List<String>> fixed = Map.of();
   private long keepNanos;
   private Duration timeout = Duration.ZERO;
 
   Groups(Config config) {
-    threads.allowCoreThreadTimeOut(true);
     configure(config);
   }
 

@@ -10,15 +10,13 @@ import dev.heddle.protocol.internal.Credential;
 import dev.heddle.protocol.internal.HadoopLaunch;
 import dev.heddle.protocol.internal.NodeCaller;
 import dev.heddle.protocol.internal.TokenSigner;
-import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Has nodes start ApplicationMasters, on threads of its own, since that waits for HTTP. */
@@ -36,20 +34,12 @@ final class MasterLauncher implements AutoCloseable {
   private final @Nullable Gateway gateway;
 
   /** Its queue holds one launch for each master that has been granted a container. */
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Halt.threads("rm-launcher"));
+  private final ThreadPoolExecutor threads = Pools.unbounded("rm-launcher", THREADS);
 
   MasterLauncher(Cluster cluster, Commands commands, @Nullable Gateway gateway) {
     this.gateway = gateway;
     this.cluster = cluster;
     this.commands = commands;
-    threads.allowCoreThreadTimeOut(true);
   }
 
   /** Refuses, at submission, a launch context that leaves no place for the credential. */

@@ -1,7 +1,7 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.config.PlacementSettings;
-import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -26,14 +26,7 @@ final class Racks implements AutoCloseable {
   /** One for each node that is registering. */
   private final BlockingQueue<Question> questions = new LinkedBlockingQueue<>();
 
-  private final ThreadPoolExecutor threads =
-      new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Halt.threads("rm-racks"));
+  private final ThreadPoolExecutor threads = Pools.unbounded("rm-racks", THREADS);
   private final ScheduledExecutorService timers;
   private volatile Topology topology;
 
@@ -41,7 +34,6 @@ final class Racks implements AutoCloseable {
     this.topology = topology;
     this.commands = commands;
     this.timers = timers;
-    threads.allowCoreThreadTimeOut(true);
   }
 
   /** For the nodes that register from now on. */

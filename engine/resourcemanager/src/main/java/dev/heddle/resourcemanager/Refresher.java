@@ -11,16 +11,14 @@ import dev.heddle.config.SecuritySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
-import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Pools;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,14 +44,7 @@ final class Refresher implements AutoCloseable {
   /** The keys are those whose values now differ from the ones that the daemon started with. */
   record Result(String policy, List<String> warnings, List<String> keysNeedingRestart) {}
 
-  private final ThreadPoolExecutor thread =
-      new ThreadPoolExecutor(
-          1,
-          1,
-          10,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MOST_WAITING),
-          Halt.threads("rm-refresh"));
+  private final ThreadPoolExecutor thread = Pools.bounded("rm-refresh", 1, MOST_WAITING);
   private final Config started;
   private final ResourceTypes types;
   private final Commands commands;
@@ -74,7 +65,6 @@ final class Refresher implements AutoCloseable {
     this.agent = agent;
     this.groups = groups;
     this.racks = racks;
-    thread.allowCoreThreadTimeOut(true);
   }
 
   CompletableFuture<Result> refresh() {

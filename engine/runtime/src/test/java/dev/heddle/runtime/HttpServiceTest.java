@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -176,6 +177,26 @@ class HttpServiceTest {
     for (Socket socket : sockets) {
       socket.close();
     }
+  }
+
+  @Test
+  void whereNamesAreBelievedACallerWhoGivesNoneIsNotTheOperator() {
+    service =
+        HttpService.bind("test", config("127.0.0.1:0"), ClusterSettings.RM_HTTP_ADDRESS, SECRET);
+    service.serve(
+        new Router()
+            .trustUserNames(true)
+            .add(
+                "GET",
+                "/who",
+                Access.USERS,
+                call -> Reply.json(JsonObject.of("user", call.user()))));
+    Function<JsonObject, String> user = json -> json.string("user");
+
+    assertThat(caller(null).get("/who", user)).isEqualTo("dr.who");
+    assertThat(caller(null).get("/who?user.name=ada", user)).isEqualTo("ada");
+    assertThat(caller(SECRET.clusterCredential()).get("/who", user))
+        .isEqualTo(System.getProperty("user.name"));
   }
 
   private void serve(ClusterKeys keys) {

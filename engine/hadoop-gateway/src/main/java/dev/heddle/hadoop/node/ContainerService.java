@@ -309,8 +309,7 @@ final class ContainerService implements ContainerManagementProtocol {
   private Grant grant(Token token) throws IOException {
     byte[] bytes = tokens.grantOf(token);
     ContainerTokenIdentifier identifier = new ContainerTokenIdentifier();
-    byte[] signed = new byte[token.getIdentifier().remaining()];
-    token.getIdentifier().duplicate().get(signed);
+    byte[] signed = Records.bytes(token.getIdentifier());
     identifier.readFields(new DataInputStream(new ByteArrayInputStream(signed)));
     return new Grant(identifier.getContainerID(), bytes);
   }

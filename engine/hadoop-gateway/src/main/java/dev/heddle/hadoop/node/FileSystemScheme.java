@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -24,17 +23,11 @@ import org.apache.hadoop.security.UserGroupInformation;
 
 /** Fetches from one of Hadoop's file systems as the application's user, with its tokens. */
 final class FileSystemScheme implements Scheme {
-  private final String name;
+
   private final Configuration conf;
 
-  FileSystemScheme(String name, Configuration conf) {
-    this.name = name;
+  FileSystemScheme(Configuration conf) {
     this.conf = conf;
-  }
-
-  @Override
-  public Set<String> names() {
-    return Set.of(name);
   }
 
   @Override

@@ -99,7 +99,7 @@ public final class HadoopNode implements NodeGateway {
                 return true;
               }
             });
-    return known ? new FileSystemScheme(name, site().conf()) : null;
+    return known ? new FileSystemScheme(site().conf()) : null;
   }
 
   @Override

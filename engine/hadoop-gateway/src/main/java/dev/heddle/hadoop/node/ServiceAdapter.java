@@ -103,10 +103,7 @@ final class ServiceAdapter implements dev.heddle.spi.service.AuxiliaryService {
       log.warn("The auxiliary service {} goes on after {}", name, "" + created.getFailureCause());
     }
     ByteBuffer published = created.getMetaData();
-    byte[] metadata = new byte[published == null ? 0 : published.remaining()];
-    if (published != null) {
-      published.duplicate().get(metadata);
-    }
+    byte[] metadata = published == null ? new byte[0] : Records.bytes(published);
     if (port != null) {
       port.save(metadata);
     }

@@ -5,7 +5,6 @@ import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.resourcemanager.GatewayAccess;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,8 +45,7 @@ final class ClusterViews {
   }
 
   GetClusterMetricsResponse getClusterMetrics(GetClusterMetricsRequest request) {
-    Map<NodeState, Integer> counts = new HashMap<>();
-    manager.nodes().forEach(node -> counts.merge(node.state(), 1, Integer::sum));
+    Map<NodeState, Integer> counts = manager.nodeCounts();
     YarnClusterMetrics metrics =
         YarnClusterMetrics.newInstance(
             MEMBERS.stream().mapToInt(state -> counts.getOrDefault(state, 0)).sum());

@@ -33,9 +33,6 @@ public final class ContainerEnvironment {
   /** The secret file in which the ResourceManager passes an attempt's {@link Credential#text}. */
   public static final String CREDENTIAL_FILE_NAME = ".heddle-credential";
 
-  /** The secret file with a Hadoop container's tokens, in Hadoop's own format. */
-  public static final String HADOOP_TOKEN_FILE_NAME = "container_tokens";
-
   /** The diagnostics of a container that a restart aborted, which is safe to run elsewhere. */
   public static final String NEVER_RAN =
       "A daemon restarted before the container had been launched.";

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HadoopLaunch {
   /** The secret file that holds the container's credentials, in Hadoop's token storage format. */
-  public static final String TOKEN_FILE = ContainerEnvironment.HADOOP_TOKEN_FILE_NAME;
+  public static final String TOKEN_FILE = "container_tokens";
 
   private static final List<String> LAUNCHER = List.of("{{HEDDLE_HADOOP_SHELL}}");
   private static final List<String> OTHER_ARCHIVES = List.of(".zip", ".tar", ".tar.gz", ".tgz");
