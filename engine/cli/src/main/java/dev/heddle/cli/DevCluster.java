@@ -5,7 +5,6 @@ import dev.heddle.config.Config;
 import dev.heddle.nodemanager.NodeManager;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeReport;
-import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.transport.DriverFolder;
@@ -15,7 +14,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** Starts and stops the daemons of a development cluster. */
@@ -23,12 +21,6 @@ final class DevCluster {
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
   private static final long POLL_MILLIS = 50;
-  private static final Set<NodeState> JOINED =
-      Set.of(
-          NodeState.RUNNING,
-          NodeState.UNHEALTHY,
-          NodeState.DECOMMISSIONING,
-          NodeState.DECOMMISSIONED);
 
   private final DevFolder folder;
   private final List<DevDaemon> managers = new ArrayList<>();
@@ -108,7 +100,7 @@ final class DevCluster {
     for (String address : Arrays.asList(access.address().split(","))) {
       HttpCaller.ofResourceManagers(address, access.credential(), Duration.ZERO)
           .withTimeout(CALL_TIMEOUT)
-          .get("/ws/v1/cluster/nodes", json -> json);
+          .get(ClusterAccess.NODES, json -> json);
     }
   }
 
@@ -123,8 +115,8 @@ final class DevCluster {
       String problem;
       try {
         for (NodeReport node :
-            http.withTimeout(CALL_TIMEOUT).get("/ws/v1/cluster/nodes", ReportJson::readNodes)) {
-          if (JOINED.contains(node.state())
+            http.withTimeout(CALL_TIMEOUT).get(ClusterAccess.NODES, ReportJson::readNodes)) {
+          if (RoomCheck.PRESENT.contains(node.state())
               && !node.healthReport().startsWith("suspect")
               && node.lastHeartbeat() >= waitingFor.getOrDefault(node.id().port(), 0L)
               && waitingFor.remove(node.id().port()) != null

@@ -1,7 +1,5 @@
 package dev.heddle.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.LocalResource;
 import java.net.URI;
@@ -15,7 +13,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import picocli.CommandLine.Option;
 
-/** The options of {@code heddle run} that say what each task needs on its node. */
+/** The options of {@code run} and {@code mr stream} that give each task files. */
 final class FileOptions {
   @Option(
       names = "--file",
@@ -29,22 +27,12 @@ final class FileOptions {
       description = "The same, but unpack a zip, jar, tar or tar.gz into a folder of that name.")
   List<String> archives = new ArrayList<>();
 
-  @Option(
-      names = "--service",
-      paramLabel = "NAME[=DATA]",
-      description = "An auxiliary service that the tasks need, and what to tell it.")
-  List<String> services = new ArrayList<>();
-
   /** The courier gets a file of this machine's to the nodes. */
   void addTo(LaunchContext.Builder launch, Function<Path, LocalResource> courier) {
     Map<String, Given> byName = new LinkedHashMap<>();
     files.forEach(text -> add(Given.parse("--file", text), byName));
     archives.forEach(text -> add(Given.parse("--archive", text), byName));
     byName.forEach((name, given) -> launch.localResource(name, given.resource(courier)));
-    for (String service : services) {
-      String[] parts = service.split("=", 2);
-      launch.serviceData(parts[0], parts.length == 1 ? new byte[0] : parts[1].getBytes(UTF_8));
-    }
   }
 
   private static void add(Given given, Map<String, Given> byName) {

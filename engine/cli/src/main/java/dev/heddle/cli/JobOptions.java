@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.heddle.client.run.Job;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.LocalResource;
@@ -52,10 +54,12 @@ final class JobOptions {
   @Mixin FileOptions files = new FileOptions();
 
   @Option(
-      names = "--env",
-      paramLabel = "NAME[=VALUE]",
-      description = "Set a variable. Without a value, pass on this shell's.")
-  List<String> variables = new ArrayList<>();
+      names = "--service",
+      paramLabel = "NAME[=DATA]",
+      description = "An auxiliary service that the tasks need, and what to tell it.")
+  List<String> services = new ArrayList<>();
+
+  @Mixin VariableOptions variables = new VariableOptions();
 
   @Option(
       names = "--retries",
@@ -87,7 +91,8 @@ final class JobOptions {
     command.forEach(JobOptions::requireText);
     try {
       LaunchContext.Builder launch = LaunchContext.builder().command(command);
-      addVariables(launch);
+      launch.environment(variables.values());
+      addServices(launch);
       files.addTo(launch, courier);
       return new Job(
           tasks, retries, size(), launch.build(), gang, gangTimeout == null ? 0 : gangTimeout);
@@ -112,28 +117,23 @@ final class JobOptions {
     return size;
   }
 
-  private void addVariables(LaunchContext.Builder launch) {
-    for (String variable : variables) {
-      int equals = variable.indexOf('=');
-      String name = equals < 0 ? variable : variable.substring(0, equals);
-      String value = equals < 0 ? System.getenv(name) : variable.substring(equals + 1);
-      if (value == null) {
-        throw Failure.badInput("--env " + name + " is not set here; give it as " + name + "=VALUE");
-      }
-      requireText(value);
-      launch.environment(name, value);
+  private void addServices(LaunchContext.Builder launch) {
+    for (String service : services) {
+      String[] parts = service.split("=", 2);
+      launch.serviceData(parts[0], parts.length == 1 ? new byte[0] : parts[1].getBytes(UTF_8));
     }
   }
 
   /**
    * The JVM has already replaced any bytes that it could not decode, so they cannot be passed on.
    */
-  private static void requireText(String argument) {
+  static String requireText(String argument) {
     if (argument.indexOf('\ufffd') >= 0) {
       throw Failure.badInput(
           "an argument has bytes that are not text in this locale; use a UTF-8 locale, or pass them"
               + " in a --file");
     }
+    return argument;
   }
 
   private static void requireNotNegative(String option, int value) {

@@ -7,11 +7,11 @@ import dev.heddle.protocol.LocalResource;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -77,7 +77,7 @@ final class MapReduceCommand {
       description = {
         "Runs your own programs as mapper and reducer.",
         "Each reads lines on stdin and writes lines on stdout. A line's key ends at its first tab,"
-            + " and a reducer gets its lines sorted by key."
+            + " and a reducer gets its lines sorted by key. Their working folder is on their PATH."
       },
       footer =
           "%nExample:%n  heddle mr stream --mapper 'cut -d, -f1' --reducer 'uniq -c' sales totals")
@@ -95,23 +95,9 @@ final class MapReduceCommand {
         description = "Default: the sorted lines are the output.")
     String reducer = "";
 
-    @Option(
-        names = "--file",
-        paramLabel = "FILE[#NAME]",
-        description = "Put a file in the programs' working folder, which is on their PATH.")
-    List<String> files = new ArrayList<>();
+    @Mixin FileOptions files = new FileOptions();
 
-    @Option(
-        names = "--archive",
-        paramLabel = "FILE[#NAME]",
-        description = "The same, but unpack it into a folder of that name.")
-    List<String> archives = new ArrayList<>();
-
-    @Option(
-        names = "--env",
-        paramLabel = "NAME=VALUE",
-        description = "A variable for the programs.")
-    Map<String, String> variables = new LinkedHashMap<>();
+    @Mixin VariableOptions variables = new VariableOptions();
 
     @Override
     Request request() {
@@ -119,17 +105,19 @@ final class MapReduceCommand {
         throw Failure.badInput("--mapper is empty; 'cat' passes lines on as they are");
       }
       Map<String, String> arguments =
-          new HashMap<>(Map.of("mapper", mapper, "reducer", reducer.strip()));
-      variables.forEach((name, value) -> arguments.put("env." + name, value));
+          new HashMap<>(
+              Map.of(
+                  "mapper",
+                  JobOptions.requireText(mapper),
+                  "reducer",
+                  JobOptions.requireText(reducer.strip())));
+      variables.values().forEach((name, value) -> arguments.put("env." + name, value));
       return request("stream", arguments);
     }
 
     @Override
     void addFiles(LaunchContext.Builder supplies, Function<Path, LocalResource> courier) {
-      FileOptions options = new FileOptions();
-      options.files = files;
-      options.archives = archives;
-      options.addTo(supplies, courier);
+      files.addTo(supplies, courier);
     }
   }
 

@@ -25,10 +25,6 @@ import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.FinalStatus;
 import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.LocalResource;
-import dev.heddle.protocol.NewApplication;
-import dev.heddle.protocol.NodeReport;
-import dev.heddle.protocol.NodeState;
-import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.JsonObject;
 import java.io.IOException;
@@ -42,6 +38,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.jar.JarFile;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What the jobs of {@code heddle mr} share: planning, submitting and reporting. */
@@ -67,11 +64,7 @@ abstract class MapReduceJob extends Subcommand.WithJson {
       description = "A jar with the job's own collector or shuffle.")
   List<Path> jars = new ArrayList<>();
 
-  @Option(
-      names = "--queue",
-      paramLabel = "QUEUE",
-      description = "Default: where the cluster's rules put it.")
-  String queue = "";
+  @Mixin SubmitOptions submitOptions = new SubmitOptions();
 
   abstract Request request();
 
@@ -96,25 +89,23 @@ abstract class MapReduceJob extends Subcommand.WithJson {
     OneOffCluster oneOff = confFolder() == null ? startCluster() : null;
     ClusterAccess access = oneOff == null ? ClusterAccess.of(config) : oneOff.access();
     ClusterClient cluster = client(access);
-    NewApplication application = cluster.createApplication();
-    List<NodeReport> nodes = cluster.nodes();
-    JobSpec job = planner.plan(request, inputs, application.id(), cores(nodes));
+    ApplicationId id = cluster.createApplication().id();
+    RoomCheck.Survey survey =
+        new RoomCheck.Survey(
+            access.runningResourceManager(), oneOff == null ? config : oneOff.config());
+    JobSpec job =
+        planner.plan(request, inputs, id, survey.vcores() == 0 ? GUESSED_CORES : survey.vcores());
     Phase master = oneOff == null ? planner.master() : null;
-    requireRoom(
-        job,
-        master,
-        nodes,
-        oneOff == null ? config : oneOff.config(),
-        application.maximumResource());
+    requireRoom(job, master, survey);
 
-    MapReduceRun run = new MapReduceRun(console(), teardown(), access, job, planner.files());
-    Submission.Builder submission = submission(planner, request, application.id());
+    OwnApplication own = new OwnApplication(this, access, cluster, id, oneOff != null);
+    MapReduceRun run = new MapReduceRun(console(), own, job, planner.files());
+    Submission.Builder submission = submission(planner, request, id);
     if (master == null) {
       JobPlugins plugins = new JobPlugins(jars, Plugins.folder(config));
-      run.startHere(submission, supplies(access, LocalResource::file), plugins);
+      run.startHere(submission, supplies(own, LocalResource::file), plugins);
     } else {
-      run.start(
-          submission, supplies(access, file -> cluster.stage(application.id(), file)), master);
+      run.start(submission, supplies(own, file -> cluster.stage(id, file)), master);
     }
     ApplicationReport report = run.await();
     Summary summary = Summary.fromDiagnostics(report.diagnostics());
@@ -136,16 +127,16 @@ abstract class MapReduceJob extends Subcommand.WithJson {
 
   private Submission.Builder submission(JobPlanner planner, Request request, ApplicationId id) {
     String name = planner.get(JobSettings.NAME);
-    return Submission.builder(id)
-        .name(name.isEmpty() ? request.program() : name)
-        .applicationType("heddle-mapreduce")
-        .queue(queue.isEmpty() ? planner.get(JobSettings.QUEUE) : queue);
+    Submission.Builder submission =
+        submitOptions.submission(id, "heddle-mapreduce", name.isEmpty() ? request.program() : name);
+    return submitOptions.queue.isEmpty()
+        ? submission.queue(planner.get(JobSettings.QUEUE))
+        : submission;
   }
 
-  private LaunchContext supplies(ClusterAccess access, Function<Path, LocalResource> courier) {
+  private LaunchContext supplies(OwnApplication own, Function<Path, LocalResource> courier) {
     LaunchContext.Builder supplies = LaunchContext.builder().launcher(MasterClient.javaLauncher());
-    // These name paths, which mean something only on this machine.
-    if (access.address().startsWith("127.")) {
+    if (own.isLocal()) {
       List<String> options = new ArrayList<>(Jvm.archiveOptions());
       String hadoop = System.getProperty(HadoopJars.FOLDER_PROPERTY);
       if (hadoop != null) {
@@ -214,30 +205,15 @@ abstract class MapReduceJob extends Subcommand.WithJson {
     }
   }
 
-  private static void requireRoom(
-      JobSpec job,
-      @Nullable Phase master,
-      List<NodeReport> nodes,
-      Config config,
-      Resource maximum) {
+  private static void requireRoom(JobSpec job, @Nullable Phase master, RoomCheck.Survey survey) {
     for (JobSettings.PhaseKeys keys : List.of(JobSettings.MAPS, JobSettings.REDUCES)) {
       Phase phase = keys.equals(JobSettings.MAPS) ? job.maps() : job.reduces();
       RoomCheck room =
-          new RoomCheck(
-              nodes, config, maximum, phase.size(), keys.memoryMb().key(), keys.vcores().key());
+          new RoomCheck(survey, phase.size(), keys.memoryMb().key(), keys.vcores().key());
       if (master != null) {
         room.requireRoomForMaster(master.size());
       }
     }
-  }
-
-  private static long cores(List<NodeReport> nodes) {
-    long cores =
-        nodes.stream()
-            .filter(node -> node.state() == NodeState.RUNNING)
-            .mapToLong(node -> node.capacity().vcores())
-            .sum();
-    return cores == 0 ? GUESSED_CORES : cores;
   }
 
   private static void requireJar(Path jar) {

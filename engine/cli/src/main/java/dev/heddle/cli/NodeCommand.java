@@ -1,5 +1,7 @@
 package dev.heddle.cli;
 
+import static dev.heddle.client.internal.ClusterAccess.NODES;
+
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
@@ -26,7 +28,6 @@ import picocli.CommandLine.Parameters;
       NodeCommand.Resume.class
     })
 final class NodeCommand {
-  private static final String NODES = "/ws/v1/cluster/nodes";
 
   private static String label(NodeReport node) {
     return node.label().isEmpty() ? "-" : node.label();

@@ -141,6 +141,7 @@ class MapReduceIT extends MapReduceTestBase {
     mr("wordcount in taken").isRefused(2, "taken exists already");
     mr("wordcount absent out").isRefused(2, "absent: no such file");
     mr("wordcount in").isRefused(2, "IN OUT");
+    mr("stream in out --mapper cat --env NO_SUCH_VARIABLE").isRefused(2, "is not set here");
     mr("wordcount in out --jar in").isRefused(2, "--jar in cannot be read");
     mr("wordcount in out -Dmapreduce.map.java.opts=-Xmx2g")
         .isRefused(2, "does not fit", "-Xmx819m");

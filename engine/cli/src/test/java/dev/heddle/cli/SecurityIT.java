@@ -150,6 +150,43 @@ class SecurityIT extends SandboxTestBase {
     box.stopCluster();
   }
 
+  @Test
+  @Tag("slow")
+  void aMapReduceCommandOutlivesTheKeyThatItStartedWith() throws Exception {
+    box.startCluster("-Dheddle.audit.dir=" + box.folder.resolve("audit"));
+    Files.writeString(box.folder.resolve("in"), "line\n");
+    String mapper = "touch \"$BOX/began\"; until [ -e \"$BOX/gate\" ]; do sleep 0.1; done; cat";
+    Sandbox.Command job =
+        box.onCluster(
+            "mr",
+            "stream",
+            "in",
+            "out",
+            "-Dmapreduce.job.reduces=0",
+            "--env",
+            "BOX=" + box.folder,
+            "--mapper",
+            mapper,
+            "--name",
+            "patient",
+            "--view-acl",
+            "cy",
+            "--json");
+    soon().until(() -> Files.exists(box.folder.resolve("began")));
+
+    box.onCluster("key", "roll", "--after", "3s").exits(0);
+    soon().until(() -> all(box.folder.resolve("audit")).split("signing with 2", -1).length > 2);
+    box.onCluster("key", "retire", "--now").exits(0);
+    soon().until(() -> all(box.folder.resolve("audit")).split("accepting \\[2]", -1).length > 2);
+    Files.createFile(box.folder.resolve("gate"));
+
+    JsonObject report = job.exits(0).json();
+    assertThat(report.string("name")).isEqualTo("patient");
+    assertThat(report.string("viewAcl")).isEqualTo("cy");
+    assertThat(box.folder.resolve("out/part-r-00000")).hasContent("line\n");
+    box.stopCluster();
+  }
+
   private static void health(String address, Credential credential) {
     new HttpCaller("ResourceManager", address, credential).get("/health", json -> json);
   }

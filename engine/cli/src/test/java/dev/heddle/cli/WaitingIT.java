@@ -101,6 +101,24 @@ class WaitingIT extends LocalClusterTestBase {
     box.onCluster("node", "drain", "127.0.0.1:1").isRefused(2, "not found");
   }
 
+  @Test
+  void aJobIsRefusedAtOnceByTheResourceManagersRulesAndNotByTheClients() throws Exception {
+    // Under these queues only memory and GPUs count.
+    cluster.start(
+        CAPACITY + "root.queues=default",
+        CAPACITY + "root.default.capacity=100",
+        "yarn.resource-types=gpu",
+        "yarn.scheduler.minimum-allocation-mb=256");
+    cluster.addNode(768, "yarn.nodemanager.resource.cpu-vcores=1");
+    // Left to its own settings, the client would take every container for 1024 MB.
+    cluster.set("yarn.scheduler.minimum-allocation-mb=", "yarn.resource-types=");
+
+    assertThat(box.onCluster("run", "--vcores", "3", "echo", "hello").exits(0).lines())
+        .containsExactly("hello");
+    box.onCluster("run", "--memory", "513", "true").isRefused(2, "768 MB", "beside");
+    box.onCluster("run", "--resource", "gpu=1", "true").isRefused(2, "no node can hold", "1 gpu");
+  }
+
   private Submission.Builder sleeper(int memoryMb) {
     return cluster
         .application()

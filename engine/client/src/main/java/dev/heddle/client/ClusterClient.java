@@ -164,7 +164,7 @@ public final class ClusterClient {
 
   /** Every node that the ResourceManager knows, in service or not. */
   public List<NodeReport> nodes() {
-    return http.get("/ws/v1/cluster/nodes", ReportJson::readNodes);
+    return http.get(ClusterAccess.NODES, ReportJson::readNodes);
   }
 
   JsonObject unmanagedAccess(ApplicationId id) {

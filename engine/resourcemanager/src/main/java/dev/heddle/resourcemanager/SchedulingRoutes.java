@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import static dev.heddle.runtime.Router.Access.USERS;
 
+import dev.heddle.core.ResourceType;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
@@ -10,6 +11,8 @@ import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.runtime.Call;
 import dev.heddle.runtime.Reply;
 import dev.heddle.runtime.Router;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 
@@ -47,6 +50,11 @@ final class SchedulingRoutes {
         .openToPages()
         .addAsync("PUT", ROOT + "/nodes/{node}/state", Router.Access.ADMINISTRATORS, this::drain)
         .openToPages()
+        .addAsync(
+            "GET",
+            ROOT + "/resource-types",
+            Router.Access.TOKENS,
+            call -> service.counted().thenApply(this::resourceTypes))
         .addAsync("GET", ROOT + "/scheduler", USERS, call -> queues(call, QueueJson::tree))
         .addAsync(
             "GET", ROOT + "/queues", Router.Access.TOKENS, call -> queues(call, QueueJson::list))
@@ -103,6 +111,19 @@ final class SchedulingRoutes {
         .queues()
         .thenApplyAsync(
             queues -> Reply.json(shape.apply(new QueueJson(types, queues))), call.executor());
+  }
+
+  private Reply resourceTypes(List<Boolean> counted) {
+    List<JsonObject> all = new ArrayList<>();
+    for (ResourceType type : types.all()) {
+      all.add(
+          JsonObject.of("name", type.name())
+              .put("minimum", type.minimum())
+              .put("increment", type.increment())
+              .put("maximum", type.maximum())
+              .put("counts", counted.get(all.size())));
+    }
+    return field("resourceTypes", all);
   }
 
   private CompletionStage<Reply> refresh() {

@@ -9,11 +9,13 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * What clients may ask of the scheduler, beside the {@link ClusterService}. Thread-safe. A refusal
@@ -104,6 +106,12 @@ final class SchedulingService {
 
   CompletableFuture<Steering.Queues> queues() {
     return ask(agent::queues);
+  }
+
+  /** For each resource type, whether it limits what a node holds. */
+  CompletableFuture<List<Boolean>> counted() {
+    return ask(
+        () -> IntStream.range(0, cluster.types.count()).mapToObj(agent.steering::counts).toList());
   }
 
   CompletableFuture<Backlog> backlog() {

@@ -112,6 +112,11 @@ final class Steering {
     return rights;
   }
 
+  /** Whether that resource limits what a node holds. */
+  boolean counts(int type) {
+    return scheduler.counts(type);
+  }
+
   List<NodeLabel> labels() {
     return List.copyOf(labels);
   }

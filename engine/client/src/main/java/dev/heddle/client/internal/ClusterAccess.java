@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterAccess(String address, Credential credential, Duration patience) {
   public static final String APPS = "/ws/v1/cluster/apps";
+  public static final String NODES = "/ws/v1/cluster/nodes";
 
   private static final String TOKEN = "HEDDLE_TOKEN";
   private static final String TOKEN_FILE = "HEDDLE_TOKEN_FILE";

@@ -2,14 +2,12 @@ package dev.heddle.client.run;
 
 import dev.heddle.client.Allocation;
 import dev.heddle.client.MasterClient;
-import dev.heddle.client.NodeUpdate;
 import dev.heddle.protocol.Container;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.LaunchContext;
-import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.ContainerReport;
@@ -48,13 +46,16 @@ final class GangRunner {
 
   private record Result(Verdict verdict, String how) {}
 
+  private static final Result FALSE_START =
+      new Result(Verdict.FALSE_START, "the gang kept losing containers before it could start");
+
   private final MasterClient master;
   private final Job job;
   private final Starter starter;
   private final ExecutorService launchers =
       Executors.newFixedThreadPool(TaskRunner.LAUNCH_THREADS, TaskRunner::launchThread);
   private final Map<ContainerId, Container> held = new LinkedHashMap<>();
-  private final Map<NodeId, Long> suspectSince = new HashMap<>();
+  private final SilentNodes silent = new SilentNodes();
   private final Map<Verdict, Integer> tally = new EnumMap<>(Verdict.class);
 
   /** The host of task 0, in this round. */
@@ -133,8 +134,7 @@ final class GangRunner {
     long start = System.nanoTime();
     while (held.size() < job.tasks()) {
       if (!next().isEmpty()) {
-        return new Result(
-            Verdict.FALSE_START, "the gang kept losing containers before it could start");
+        return FALSE_START;
       }
       if (job.gangTimeoutSeconds() > 0
           && held.isEmpty()
@@ -153,8 +153,7 @@ final class GangRunner {
     Map<Integer, Container> members = new HashMap<>();
     held.values().forEach(container -> members.put(task(container), container));
     if (members.size() < job.tasks()) {
-      return new Result(
-          Verdict.FALSE_START, "the gang kept losing containers before it could start");
+      return FALSE_START;
     }
     leader = Objects.requireNonNull(members.get(0)).nodeId().host();
     return start(held.values());
@@ -203,16 +202,13 @@ final class GangRunner {
               .max(Comparator.comparing(Result::verdict));
       if (mishap.isPresent() && neverRan > 0) {
         disband();
-        return neverRan < job.tasks()
-            ? mishap.get()
-            : new Result(
-                Verdict.FALSE_START, "the gang kept losing containers before it could start");
+        return neverRan < job.tasks() ? mishap.get() : FALSE_START;
       }
       if (mishap.isPresent()) {
         return mishap.get();
       }
       Optional<Container> lost =
-          job.retries() == 0 || suspectSince.isEmpty()
+          job.retries() == 0 || silent.isEmpty()
               ? Optional.empty()
               : held.values().stream().filter(this::isOnSilentNode).findFirst();
       if (lost.isPresent()) {
@@ -243,13 +239,7 @@ final class GangRunner {
   private Map<Container, ContainerStatus> next() throws InterruptedException {
     Allocation news = master.allocate(TICK);
     news.granted().forEach(container -> held.put(container.id(), container));
-    for (NodeUpdate node : news.updatedNodes()) {
-      if (node.isSuspect()) {
-        suspectSince.putIfAbsent(node.id(), System.nanoTime());
-      } else {
-        suspectSince.remove(node.id());
-      }
-    }
+    silent.update(news.updatedNodes());
     Map<Container, ContainerStatus> ended = new LinkedHashMap<>();
     for (ContainerStatus status : news.completed()) {
       Container container = held.remove(status.containerId());
@@ -282,9 +272,7 @@ final class GangRunner {
   }
 
   private boolean isOnSilentNode(Container container) {
-    Long since = suspectSince.get(container.nodeId());
-    return since != null
-        && System.nanoTime() - since >= TaskRunner.PATIENCE_WITH_SILENT_NODE.toNanos();
+    return silent.isGivenUp(container.nodeId());
   }
 
   private int task(Container container) {

@@ -36,11 +36,6 @@ public record Job(
 
   private static final int VERSION = 1;
 
-  /** A job whose tasks are independent. */
-  public Job(int tasks, int retries, Resource size, LaunchContext launch) {
-    this(tasks, retries, size, launch, false, 0);
-  }
-
   /** The task that a container other than the master's runs. */
   public int task(ContainerId container, int priority) {
     return gang ? (int) (container.sequence() % tasks) : taskOf(priority);

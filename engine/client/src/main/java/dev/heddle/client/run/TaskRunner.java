@@ -13,7 +13,6 @@ import dev.heddle.protocol.LaunchContext;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.ResourceRequest;
 import dev.heddle.protocol.internal.ContainerEnvironment;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,9 +33,6 @@ final class TaskRunner implements MasterListener {
   private static final int MOST_FAILED_STARTS = 40;
   private static final long TICK_MILLIS = 250;
 
-  /** Long enough for a NodeManager to restart, and far short of the default node expiry. */
-  static final Duration PATIENCE_WITH_SILENT_NODE = Duration.ofSeconds(10);
-
   private final MasterClient master;
   private final Job job;
   private final Scoreboard scoreboard;
@@ -44,7 +40,7 @@ final class TaskRunner implements MasterListener {
   private final ExecutorService launchers =
       Executors.newFixedThreadPool(LAUNCH_THREADS, TaskRunner::launchThread);
   private final Map<ContainerId, Container> held = new HashMap<>();
-  private final Map<NodeId, Long> suspectSince = new HashMap<>();
+  private final SilentNodes silent = new SilentNodes();
   private final Map<Integer, Integer> failedStarts = new HashMap<>();
 
   /** These wait for the next tick, by when a dead node may be known as such. */
@@ -123,13 +119,7 @@ final class TaskRunner implements MasterListener {
 
   @Override
   public synchronized void onNodesUpdated(List<NodeUpdate> nodes) {
-    for (NodeUpdate node : nodes) {
-      if (node.isSuspect()) {
-        suspectSince.putIfAbsent(node.id(), System.nanoTime());
-      } else {
-        suspectSince.remove(node.id());
-      }
-    }
+    silent.update(nodes);
   }
 
   private void start(List<Container> batch) {
@@ -161,13 +151,12 @@ final class TaskRunner implements MasterListener {
 
   /** Without retries, a task's only hope is that its node comes back. */
   private void abandonSilentNodes() {
-    if (job.retries() == 0 || suspectSince.isEmpty()) {
+    if (job.retries() == 0 || silent.isEmpty()) {
       return;
     }
-    long now = System.nanoTime();
+
     for (Container container : List.copyOf(held.values())) {
-      Long since = suspectSince.get(container.nodeId());
-      if (since != null && now - since >= PATIENCE_WITH_SILENT_NODE.toNanos()) {
+      if (silent.isGivenUp(container.nodeId())) {
         held.remove(container.id());
         master.release(container.id());
         ended(container, ExitStatus.ABORTED, "the node " + container.nodeId() + " fell silent");

@@ -67,6 +67,6 @@ class ScoreboardTest {
   }
 
   private static Job job(int tasks, int retries) {
-    return new Job(tasks, retries, Resource.of(1, 1), LaunchContext.of("true"));
+    return new Job(tasks, retries, Resource.of(1, 1), LaunchContext.of("true"), false, 0);
   }
 }
