@@ -9,18 +9,19 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.hadoop.util.HostsFileReader;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.util.StringUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,24 +41,28 @@ final class HostList {
   /** Of the hosts that are known, those whose addresses it lists count too. */
   static HostList read(Config config, Setting<Optional<Path>> setting, Set<String> knownHosts) {
     HostList list = new HostList();
-    Map<String, @Nullable Integer> entries = new HashMap<>();
+    Set<String> entries = new HashSet<>();
     Path file = config.get(setting).orElse(null);
     if (file == null) {
       return list;
     }
     try (InputStream in = BOMInputStream.builder().setPath(file).get()) {
-      HostsFileReader.readFileToMapWithFileInputStream(setting.key(), file.toString(), in, entries);
+      if (file.toString().toLowerCase(Locale.ROOT).endsWith(".xml")) {
+        readXml(in, file, entries);
+      } else {
+        HostsFileReader.readFileToSetWithFileInputStream(
+            setting.key(), file.toString(), in, entries);
+      }
     } catch (IOException e) {
       throw config.invalid(
           setting.key(), "names " + file + ", which cannot be read: " + Printable.reason(e));
-    } catch (RuntimeException e) {
+    } catch (XMLStreamException e) {
+      String why = String.valueOf(e.getMessage()).replaceAll("(?s)^ParseError.*?Message: ", "");
+      String line = e.getLocation() == null ? "" : " in line " + e.getLocation().getLineNumber();
       throw config.invalid(
-          setting.key(), "names " + file + ", which is malformed: " + e.getMessage());
+          setting.key(), "names " + file + ", which is malformed" + line + ": " + why);
     }
-    if (entries.values().stream().anyMatch(Objects::nonNull)) {
-      log.warn("The timeouts in {} are ignored; give one to 'yarn rmadmin -refreshNodes -g'", file);
-    }
-    for (String entry : entries.keySet()) {
+    for (String entry : entries) {
       String name = entry.toLowerCase(Locale.ROOT);
       // An entry that matched nothing would, in a list of those included, stop their containers.
       if (!ENTRY.matcher(name).matches()) {
@@ -90,6 +95,30 @@ final class HostList {
   boolean has(NodeId node) {
     return names.contains(node.host().toLowerCase(Locale.ROOT))
         || names.contains(node.toString().toLowerCase(Locale.ROOT));
+  }
+
+  /** Hadoop's own reader passes over a host that is not in a name element, and so lists none. */
+  private static void readXml(InputStream in, Path file, Set<String> entries)
+      throws XMLStreamException {
+    XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+    factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+    XMLStreamReader xml = factory.createXMLStreamReader(in);
+    boolean timeouts = false;
+    while (xml.hasNext()) {
+      String element = xml.next() == XMLStreamConstants.START_ELEMENT ? xml.getLocalName() : "";
+      if (element.equals("name")) {
+        entries.addAll(StringUtils.getTrimmedStringCollection(xml.getElementText()));
+      } else if (element.equals("timeout")) {
+        timeouts |= !xml.getElementText().isBlank();
+      } else if ((xml.isCharacters() && !xml.isWhiteSpace())
+          || (element.equals("host") && xml.getAttributeCount() > 0)) {
+        throw new XMLStreamException(
+            "list each host as <host><name>HOST</name></host>", xml.getLocation());
+      }
+    }
+    if (timeouts) {
+      log.warn("The timeouts in {} are ignored; give one to 'yarn rmadmin -refreshNodes -g'", file);
+    }
   }
 
   private static List<InetAddress> addresses(String host) {

@@ -164,6 +164,8 @@ class CommandLineTest extends GatewayCluster {
     master.launch(master.ask(anywhere(1)).getAllocatedContainers().get(0));
 
     assertThat(run(new NodeCLI(), "-list -showDetails")).contains("Total Nodes:2", first, second);
+    assertThat(yarn.getYarnClusterMetrics().getNumActiveNodeManagers()).isEqualTo(2);
+    assertThat(yarn.getYarnClusterMetrics().getNumLostNodeManagers()).isZero();
     assertThat(run(new NodeCLI(), "-status " + first))
         .contains("Memory-Used : 1024MB", "Memory-Capacity : 4096MB");
     assertThat(run(new ClusterCLI(), "cluster --list-node-labels"))

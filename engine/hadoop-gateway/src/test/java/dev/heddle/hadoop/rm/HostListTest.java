@@ -29,7 +29,7 @@ class HostListTest {
       value = {
         "hosts | 127.0.0.2 127.0.0.3:8042",
         "hosts | \ufeff# for repair~127.0.0.2\t# disk~~  127.0.0.3:8042 ~",
-        "hosts.xml | <hosts><host><name>127.0.0.2, 127.0.0.3:8042</name></host></hosts>"
+        "hosts.xml | <hosts><host><name>127.0.0.2, 127.0.0.3:8042</name><timeout>9</timeout></host></hosts>"
       })
   void hostsAndSingleNodesAreReadAsPeopleWriteThem(String name, String text) throws IOException {
     HostList list = read(name, text.replace("~", "\r\n").getBytes(StandardCharsets.UTF_8));
@@ -61,6 +61,21 @@ class HostListTest {
             "127.0.0.2,127.0.0.3".getBytes(StandardCharsets.UTF_8))) {
       assertThatThrownBy(() -> read("hosts", content)).hasMessageContaining("is not a host");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "<hosts>~<host>127.0.0.2</host></hosts> | line 2: list each host as",
+        "<hosts>~<host name='127.0.0.2'/></hosts> | line 2: list each host as",
+        "<hosts>~<host><name>127.0.0.2</name>~</hosts> | malformed in line 3: The",
+        "~ | malformed in line 2: Premature"
+      })
+  void xmlThatWouldLeaveAHostOutIsRefusedWithItsLine(String text, String words) {
+    assertThatThrownBy(
+            () -> read("hosts.xml", text.replace('~', '\n').getBytes(StandardCharsets.UTF_8)))
+        .hasMessageContaining(words);
   }
 
   private HostList read(String name, byte[] content) throws IOException {
