@@ -60,7 +60,7 @@ final class LogGatherer implements AutoCloseable {
 
   void gather(ApplicationId id) {
     if (enabled) {
-      thread.start(id, new Upload(id));
+      thread.start(id, new Sending(id));
     }
   }
 
@@ -70,7 +70,7 @@ final class LogGatherer implements AutoCloseable {
   }
 
   /** After a failure it goes on from the last batch that was taken. */
-  private final class Upload implements UploadThread.Upload {
+  private final class Sending implements UploadThread.Upload {
     private final ApplicationId application;
 
     private final Map<Path, Long> sent = new HashMap<>();
@@ -78,7 +78,7 @@ final class LogGatherer implements AutoCloseable {
     private final List<LogChunk> batch = new ArrayList<>();
     private int batchBytes;
 
-    Upload(ApplicationId application) {
+    Sending(ApplicationId application) {
       this.application = application;
     }
 
