@@ -16,6 +16,11 @@ public final class ContainerView {
     return this;
   }
 
+  /** A small number, from 0, that is this container's alone from its grant to its completion. */
+  public int slot() {
+    return row;
+  }
+
   public int application() {
     return table.application(row);
   }

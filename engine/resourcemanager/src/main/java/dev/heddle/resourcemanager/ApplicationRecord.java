@@ -5,9 +5,9 @@ import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.AttemptState;
-import dev.heddle.resourcemanager.ReportArchive.Reports;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +18,22 @@ final class ApplicationRecord {
   record Watch(Predicate<ApplicationRecord> isDue, CompletableFuture<Boolean> signal) {}
 
   final ContainerRecords containers;
-  final List<Watch> watches = new ArrayList<>();
   float progress;
 
-  private final ApplicationId id;
   private final ReportArchive archive;
   private ApplicationState state;
 
-  /** Null while the archive has them. */
-  private @Nullable Reports reports;
+  /** Less its diagnostics. */
+  private ApplicationReport base;
+
+  // Each is null while the archive has it.
+  private @Nullable String diagnostics;
+  private @Nullable List<AttemptReport> attempts = List.of();
+
+  private int attemptCount;
+
+  /** Null while there are none, which spares each container a look at the list. */
+  private @Nullable List<Watch> watches;
 
   private String reason = "";
   private long reasonUntil;
@@ -36,16 +43,16 @@ final class ApplicationRecord {
   private double vcoreMillis;
   private long accruedUntil;
 
-  ApplicationRecord(ApplicationReport base, Cluster cluster, ReportArchive archive) {
-    this.id = base.id();
-    this.state = base.state();
+  ApplicationRecord(ApplicationReport report, ContainerRecords containers, ReportArchive archive) {
+    this.containers = containers;
     this.archive = archive;
-    this.reports = new Reports(base, List.of());
-    this.containers = new ContainerRecords(base.id(), cluster);
+    state = report.state();
+    base = report.toBuilder().diagnostics("").build();
+    diagnostics = report.diagnostics();
   }
 
   ApplicationId id() {
-    return id;
+    return base.id();
   }
 
   ApplicationState state() {
@@ -53,38 +60,50 @@ final class ApplicationRecord {
   }
 
   int attemptCount() {
-    return attempts().size();
+    return attemptCount;
   }
 
   List<AttemptReport> attempts() {
-    return reports().attempts();
+    return attempts != null ? attempts : archive.attempts(id());
   }
 
   void moveToArchive() {
-    if (reports != null && archive.put(reports)) {
-      reports = null;
+    if (attempts != null && diagnostics != null && archive.put(id(), diagnostics, attempts)) {
+      attempts = null;
+      diagnostics = diagnostics.isEmpty() ? "" : null;
     }
   }
 
-  private Reports reports() {
-    return reports != null ? reports : archive.get(id);
+  /** Whether the event stream should tell of it. */
+  boolean isNews(ApplicationReport report) {
+    return report.state() != state
+        || !Objects.equals(report.currentAttempt(), base.currentAttempt())
+        || !report.queue().equals(base.queue())
+        || report.priority() != base.priority();
   }
 
   void update(ApplicationReport report, AttemptReport attempt) {
     if (report.state() != state) {
-      explain("", 0);
+      forgetReason();
     }
     state = report.state();
-    List<AttemptReport> attempts = new ArrayList<>(attempts());
+    List<AttemptReport> all = new ArrayList<>(attempts());
     containers.countChange();
-    if (attempt.id().attempt() > attempts.size()) {
-      attempts.add(attempt);
+    if (attempt.id().attempt() > all.size()) {
+      all.add(attempt);
       progress = 0;
     } else {
-      attempts.set(attempts.size() - 1, attempt);
+      all.set(all.size() - 1, attempt);
     }
-    reports = new Reports(report, List.copyOf(attempts));
+    base = report.toBuilder().diagnostics("").build();
+    diagnostics = report.diagnostics();
+    attempts = List.copyOf(all);
+    attemptCount = all.size();
     wakeWatchers();
+  }
+
+  void forgetReason() {
+    reasonUntil = 0;
   }
 
   void explain(String why, long until) {
@@ -100,25 +119,51 @@ final class ApplicationRecord {
     accruedUntil += millis;
   }
 
+  void watch(Watch watch) {
+    if (watches == null) {
+      watches = new ArrayList<>();
+    }
+    watches.add(watch);
+  }
+
+  /** Returns whether any watch was dropped. */
+  boolean dropWatches(Predicate<Watch> which) {
+    boolean dropped = watches != null && watches.removeIf(which);
+    if (watches != null && watches.isEmpty()) {
+      watches = null;
+    }
+    return dropped;
+  }
+
   void wakeWatchers() {
-    if (!watches.isEmpty()) {
-      watches.removeIf(watch -> watch.isDue.test(this) && watch.signal.complete(true));
+    if (watches != null) {
+      dropWatches(watch -> watch.isDue.test(this) && watch.signal.complete(true));
     }
   }
 
+  /** Its report without diagnostics. */
+  ApplicationReport brief(ResourceTypes types) {
+    return current(types).build();
+  }
+
   ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
-    accrue(System.currentTimeMillis());
-    ApplicationReport base = reports().application();
     String wait = whyItWaits(nodes);
-    boolean both = !wait.isEmpty() && !base.diagnostics().isEmpty();
+    String said = diagnostics != null ? diagnostics : archive.diagnostics(id());
+    return current(types)
+        .diagnostics(wait.isEmpty() ? said : said.isEmpty() ? wait : wait + "\n" + said)
+        .build();
+  }
+
+  private ApplicationReport.Builder current(ResourceTypes types) {
+    if (containers.liveCount() > 0) {
+      accrue(System.currentTimeMillis());
+    }
     return base.toBuilder()
-        .progress(state().isFinal() ? 1 : progress)
+        .progress(state.isFinal() ? 1 : progress)
         .allocated(types.resource(containers.allocated))
         .runningContainers(containers.liveCount())
         .memorySeconds((long) (memoryMillis / 1000))
-        .vcoreSeconds((long) (vcoreMillis / 1000))
-        .diagnostics(wait + (both ? "\n" : "") + base.diagnostics())
-        .build();
+        .vcoreSeconds((long) (vcoreMillis / 1000));
   }
 
   private String whyItWaits(NodeRecords nodes) {

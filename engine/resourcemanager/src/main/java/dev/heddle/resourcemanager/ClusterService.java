@@ -5,6 +5,7 @@ import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.LaunchContext;
@@ -136,6 +137,15 @@ final class ClusterService {
     List<ApplicationReport> reports = feed.read(model -> model.reports(states));
     reports.sort(Comparator.comparing(ApplicationReport::id));
     return reports;
+  }
+
+  /** Every application, without its diagnostics and in no order. */
+  List<ApplicationReport> briefs() {
+    return feed.read(ReadModel::briefs);
+  }
+
+  Optional<ContainerReport> container(ContainerId id) {
+    return feed.read(model -> model.find(id.applicationId()).containers.find(id));
   }
 
   List<AttemptReport> attempts(ApplicationId id) {

@@ -1,29 +1,31 @@
 package dev.heddle.resourcemanager;
 
+import static dev.heddle.resourcemanager.LiveContainers.NONE;
+
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
+import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ContainerReport;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Deque;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import org.agrona.collections.Long2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.function.LongPredicate;
 
 /**
  * One application's containers: all that are live, every master's, and the latest others to have
- * completed. They are linked in the order in which they last changed, so that a client can follow
- * them. A forgotten container's row is reused, so a long application allocates nothing.
+ * completed. Each of the three is in the order of its changes, so that a client can follow them.
+ *
+ * <p>The order of the live ones is a list through their rows, and relinking a row is the dearest
+ * part of an event. So a large application's list is dropped, until somebody first asks for it.
  */
 final class ContainerRecords {
-  private static final int ROW_BYTES = 128;
   private static final int CHANGE_BITS = 40;
-  private static final int FEW_SPARES = 64;
+  private static final int ALWAYS_LISTED = 16;
 
   /**
    * Some of the containers.
@@ -33,196 +35,213 @@ final class ContainerRecords {
    */
   record Listing(List<ContainerReport> containers, long forgotten, long cursor) {}
 
-  private static final class Row {
-    final long[] amounts;
-    int attempt;
-    long sequence;
-    NodeId node;
-    int priority;
-    ContainerState state = ContainerState.NEW;
-    int exitStatus;
-    String diagnostics = "";
-    long startTime;
-    long finishTime;
-    long change;
-    @Nullable Row older;
-    @Nullable Row newer;
-
-    Row(int types, NodeId node) {
-      this.amounts = new long[types];
-      this.node = node;
-    }
-  }
+  private record Changed(long change, ContainerReport report) {}
 
   final long[] allocated;
 
   private final ApplicationId application;
   private final Cluster cluster;
-  private final Long2ObjectHashMap<Row> live = new Long2ObjectHashMap<>();
-
-  /** Oldest first, and without the masters'. */
-  private final Deque<Row> completed = new ArrayDeque<>();
-
-  private final Deque<Row> spare = new ArrayDeque<>();
-  private @Nullable Row newest;
+  private final LiveContainers live;
+  private final NodeRecords nodes;
+  private final CompletedContainers completed;
+  private final CompletedContainers masters;
+  private int newest = NONE;
+  private boolean listed = true;
+  private boolean asked;
+  private int liveCount;
   private long lastChange;
-  private long historyBytes;
   private long forgotten;
 
-  ContainerRecords(ApplicationId application, Cluster cluster) {
+  ContainerRecords(
+      ApplicationId application, Cluster cluster, LiveContainers live, NodeRecords nodes) {
     this.application = application;
     this.cluster = cluster;
-    this.allocated = new long[cluster.types.count()];
+    this.live = live;
+    this.nodes = nodes;
+    allocated = new long[cluster.types.count()];
+    completed = new CompletedContainers(allocated.length);
+    masters = new CompletedContainers(allocated.length);
     // A follower's cursor from an earlier epoch is then behind every change.
     lastChange = (long) cluster.epoch << CHANGE_BITS;
   }
 
+  static long key(int attempt, long serial) {
+    return (long) attempt << Cluster.SERIAL_BITS | serial;
+  }
+
   int liveCount() {
-    return live.size();
+    return liveCount;
   }
 
   int historyCount() {
-    return completed.size();
+    return completed.count();
   }
 
   /** Roughly what the containers that can be forgotten take. */
   long historyBytes() {
-    return historyBytes;
+    return completed.bytes();
   }
 
   long lastChange() {
     return lastChange;
   }
 
+  // Events. The table of live containers stands at the one concerned.
+
   /** Gives a change of the application itself a number, so that a follower misses none. */
   void countChange() {
     lastChange++;
   }
 
-  void granted(FeedEvent event, NodeId node) {
-    Row row = spare.isEmpty() ? new Row(allocated.length, node) : spare.removeLast();
-    Arrays.fill(row.amounts, 0);
-    event.addAmountsTo(row.amounts, 1);
-    event.addAmountsTo(allocated, 1);
-    row.attempt = event.attempt();
-    row.sequence = event.sequence();
-    row.node = node;
-    row.priority = event.priority();
-    row.exitStatus = ExitStatus.INVALID;
-    row.startTime = event.time();
-    row.finishTime = 0;
-    live.put(key(event), row);
-    change(row, ContainerState.NEW);
+  void add(int slot) {
+    live.addAmountsTo(allocated, 0, 1);
+    listed &= ++liveCount <= ALWAYS_LISTED || asked;
+    link(slot);
   }
 
-  void started(FeedEvent event) {
-    change(Objects.requireNonNull(live.get(key(event))), ContainerState.RUNNING);
+  void remove() {
+    live.addAmountsTo(allocated, 0, -1);
+    unlink();
+    liveCount--;
   }
 
-  /** Returns by how much each resource has grown. */
-  long[] resized(FeedEvent event) {
-    Row row = Objects.requireNonNull(live.get(key(event)));
-    long[] growth = Arrays.stream(row.amounts).map(amount -> -amount).toArray();
-    event.addAmountsTo(growth, 1);
-    for (int type = 0; type < growth.length; type++) {
-      row.amounts[type] += growth[type];
-      allocated[type] += growth[type];
-    }
-    change(row, row.state);
-    return growth;
+  void changed(int slot) {
+    unlink();
+    link(slot);
   }
 
   void completed(FeedEvent event, String diagnostics) {
-    Row row = Objects.requireNonNull(live.remove(key(event)));
-    event.addAmountsTo(allocated, -1);
-    row.exitStatus = event.exitStatus();
-    row.diagnostics = diagnostics;
-    row.finishTime = event.time();
-    change(row, ContainerState.COMPLETE);
-    if (!event.isMaster()) {
-      completed.add(row);
-      historyBytes += ROW_BYTES + diagnostics.length();
-    }
+    remove();
+    (live.isMaster() ? masters : completed)
+        .add(live, event, nodes.number(event.node()), ++lastChange, diagnostics);
   }
 
   /** Forgets up to this many of the containers that completed first. */
   void forget(int count) {
-    for (int i = 0; i < count && !completed.isEmpty(); i++) {
-      Row row = completed.remove();
-      unlink(row);
-      historyBytes -= ROW_BYTES + row.diagnostics.length();
-      row.diagnostics = "";
-      forgotten++;
-      if (spare.size() < live.size() + FEW_SPARES) {
-        spare.add(row);
-      }
-    }
+    forgotten += completed.forget(count);
+  }
+
+  // Questions.
+
+  void forEachNodeNumber(IntConsumer action) {
+    completed.forEachNodeNumber(action);
+    masters.forEachNodeNumber(action);
   }
 
   /** In no order. */
   Listing ofAttempt(int attempt) {
-    List<ContainerReport> reports = new ArrayList<>();
-    for (Row row = newest; row != null; row = row.older) {
-      if (row.attempt == attempt) {
-        reports.add(report(row));
-      }
+    return new Listing(
+        select(key -> attemptOf(key) == attempt, Integer.MAX_VALUE), forgotten, lastChange);
+  }
+
+  Optional<ContainerReport> find(ContainerId id) {
+    if (!cluster.owns(id) || !id.applicationId().equals(application)) {
+      return Optional.empty();
     }
-    return new Listing(reports, forgotten, lastChange);
+    long wanted = key(id.attemptId().attempt(), cluster.serial(id));
+    return select(key -> key == wanted, 1).stream().filter(it -> it.id().equals(id)).findAny();
+  }
+
+  /** The live ones and then the completed ones, the latest to have changed first. */
+  Listing latest(int limit) {
+    return new Listing(select(key -> true, limit), forgotten, lastChange);
   }
 
   /** Those whose last change came after the cursor, oldest change first. */
   Listing changedAfter(long cursor, int limit) {
-    Row first = null;
-    for (Row row = newest; row != null && row.change > cursor; row = row.older) {
-      first = row;
+    // One more than the limit from each, to learn whether any are left out.
+    List<Changed> found = new ArrayList<>();
+    int first = NONE;
+    for (int slot = newest();
+        slot != NONE && live.at(slot).change() > cursor;
+        slot = live.older()) {
+      first = slot;
     }
-    List<ContainerReport> reports = new ArrayList<>();
-    Row row = first;
-    for (; row != null && reports.size() < limit; row = row.newer) {
-      reports.add(report(row));
+    for (int slot = first; slot != NONE && found.size() <= limit; slot = live.newer()) {
+      found.add(new Changed(live.at(slot).change(), reportLive(slot)));
     }
-    return new Listing(reports, forgotten, row == null ? lastChange : row.change - 1);
+    for (CompletedContainers ring : List.of(masters, completed)) {
+      int from = ring.firstAfter(cursor);
+      for (int index = from; index < ring.count() && index - from <= limit; index++) {
+        found.add(new Changed(ring.change(index), report(ring, index)));
+      }
+    }
+    found.sort(Comparator.comparingLong(Changed::change));
+    return new Listing(
+        found.stream().limit(limit).map(Changed::report).toList(),
+        forgotten,
+        found.size() <= limit ? lastChange : found.get(limit).change - 1);
   }
 
-  private void change(Row row, ContainerState state) {
-    unlink(row);
-    row.state = state;
-    row.change = ++lastChange;
-    row.older = newest;
-    if (newest != null) {
-      newest.newer = row;
-    }
-    newest = row;
-  }
-
-  private void unlink(Row row) {
-    if (row.older != null) {
-      row.older.newer = row.newer;
-    }
-    if (row.newer != null) {
-      row.newer.older = row.older;
-    }
-    if (row == newest) {
-      newest = row.older;
-    }
-    row.older = null;
-    row.newer = null;
-  }
-
-  private ContainerReport report(Row row) {
-    AttemptId attempt = new AttemptId(application, row.attempt);
-    return ContainerReport.builder(cluster.containerId(attempt, row.sequence), row.node)
-        .resource(cluster.types.resource(row.amounts))
-        .priority(row.priority)
-        .state(row.state)
-        .exitStatus(row.exitStatus)
-        .diagnostics(row.diagnostics)
-        .startTime(row.startTime)
-        .finishTime(row.finishTime)
+  ContainerReport reportLive(int slot) {
+    long[] amounts = new long[allocated.length];
+    live.at(slot).copyAmountsTo(amounts, 0);
+    return begin(live.key(), nodes.idOf(nodes.number(live.node())))
+        .resource(cluster.types.resource(amounts))
+        .priority(live.priority())
+        .state(live.isStarted() ? ContainerState.RUNNING : ContainerState.NEW)
+        .exitStatus(ExitStatus.INVALID)
+        .startTime(live.startTime())
         .build();
   }
 
-  private static long key(FeedEvent event) {
-    return (long) event.attempt() << Cluster.SERIAL_BITS | event.sequence();
+  private void link(int slot) {
+    live.setChange(++lastChange);
+    if (listed) {
+      live.link(slot, newest);
+      newest = slot;
+    }
+  }
+
+  private void unlink() {
+    if (listed) {
+      newest = live.unlink(newest);
+    }
+  }
+
+  /** The end of the list, which this makes if there is none. */
+  private int newest() {
+    if (!listed) {
+      newest = NONE;
+      for (int slot : live.slotsOf(application.id(), liveCount)) {
+        live.at(slot).link(slot, newest);
+        newest = slot;
+      }
+    }
+    listed = true;
+    asked = true;
+    return newest;
+  }
+
+  private List<ContainerReport> select(LongPredicate keys, int limit) {
+    List<ContainerReport> reports = new ArrayList<>();
+    for (int slot = newest(); slot != NONE && reports.size() < limit; slot = live.older()) {
+      if (keys.test(live.at(slot).key())) {
+        reports.add(reportLive(slot));
+      }
+    }
+    for (CompletedContainers ring : List.of(masters, completed)) {
+      for (int index = ring.count() - 1; index >= 0 && reports.size() < limit; index--) {
+        if (keys.test(ring.key(index))) {
+          reports.add(report(ring, index));
+        }
+      }
+    }
+    return reports;
+  }
+
+  private ContainerReport report(CompletedContainers ring, int index) {
+    return ring.report(
+        index, begin(ring.key(index), nodes.idOf(ring.nodeNumber(index))), cluster.types);
+  }
+
+  private ContainerReport.Builder begin(long key, NodeId node) {
+    AttemptId attempt = new AttemptId(application, attemptOf(key));
+    long serial = key & ((1L << Cluster.SERIAL_BITS) - 1);
+    return ContainerReport.builder(cluster.containerId(attempt, serial), node);
+  }
+
+  private static int attemptOf(long key) {
+    return (int) (key >>> Cluster.SERIAL_BITS);
   }
 }

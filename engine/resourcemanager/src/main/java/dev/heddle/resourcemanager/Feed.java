@@ -4,17 +4,12 @@ import dev.heddle.core.ContainerView;
 import dev.heddle.runtime.AgentThread;
 import dev.heddle.runtime.Halt;
 import dev.heddle.runtime.metrics.Counter;
-import java.nio.ByteBuffer;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.MessageHandler;
-import org.agrona.concurrent.UnsafeBuffer;
-import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
-import org.agrona.concurrent.ringbuffer.RingBuffer;
-import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.jctools.queues.SpscArrayQueue;
 
 /**
@@ -26,19 +21,16 @@ import org.jctools.queues.SpscArrayQueue;
  * is lost.
  */
 final class Feed implements AgentThread.Agent {
-  /** In bytes: some 70,000 events. */
-  static final int CAPACITY = 4 << 20;
+  /** In events. */
+  static final int CAPACITY = 1 << 16;
 
   private static final long IDLE_MILLIS = 200;
 
-  // Frequent events are bytes. A change, or a completion's diagnostics, is the next attachment.
-  private static final int CHANGE = 1;
-  private static final int HEARTBEAT = 2;
-  private static final int PROGRESS = 3;
-  private static final int GRANTED = 4;
-  private static final int STARTED = 5;
-  private static final int COMPLETED = 6;
-  private static final int RESIZED = 7;
+  /** While events keep coming, the agent lets them gather this long, whoever would wake it. */
+  private static final long GATHER_NANOS = 2_000_000;
+
+  /** The rows of this many events are fetched from memory side by side, before any is applied. */
+  private static final int BATCH = 64;
 
   /** A rare event. It must capture only what no longer changes. */
   interface Change {
@@ -49,71 +41,78 @@ final class Feed implements AgentThread.Agent {
   final Counter stalls = new Counter();
 
   private final ReadModel model;
-  private final RingBuffer ring;
+  private final int capacity;
   private final SpscArrayQueue<Object> attachments;
   private final Semaphore wakeups = new Semaphore(0);
-  private final FeedEvent written;
-  private final FeedEvent read;
-  private final MessageHandler handler = this::apply;
   private final AtomicInteger watchers = new AtomicInteger();
+
+  // The scheduler's side.
+  private final FeedEvent written;
+  private final AtomicLong published = new AtomicLong();
+  private long roomUntil;
   private boolean changed;
   private long wokenAt;
 
+  // The side of whoever holds the lock.
+  private final FeedEvent read;
+  private volatile long applied;
+  private long appliedWhenIdle;
+
+  /** The capacity must be a power of two. */
   Feed(ReadModel model, int resourceTypes, int capacity) {
     this.model = model;
-    ByteBuffer memory = ByteBuffer.allocateDirect(capacity + RingBufferDescriptor.TRAILER_LENGTH);
-    ring = new OneToOneRingBuffer(new UnsafeBuffer(memory));
-    attachments = new SpscArrayQueue<>(capacity / 256);
-    written = new FeedEvent(resourceTypes);
-    read = new FeedEvent(resourceTypes);
+    this.capacity = capacity;
+    written = new FeedEvent(capacity, resourceTypes);
+    attachments = new SpscArrayQueue<>(capacity);
+    read = written.copy();
   }
 
   // On the scheduler's thread.
 
   void post(Change change) {
-    attach(change);
-    write(CHANGE, 0);
-    changed = true;
+    next().setChange();
+    attachments.add(change);
+    publish(true);
   }
 
   void heartbeat(int node, long time, long skew, long memoryMb, int millicores) {
-    write(HEARTBEAT, written.ofHeartbeat(node, time, skew, memoryMb, millicores));
+    next().setHeartbeat(node, time, skew, memoryMb, millicores);
+    publish(false);
   }
 
   void progress(int application, float progress) {
-    write(PROGRESS, written.ofProgress(application, progress));
+    next().setProgress(application, progress);
+    publish(false);
   }
 
   void granted(ContainerView container, long time) {
-    changed = true;
-    write(GRANTED, written.ofContainer(container, time, container.priority(), false));
+    next().setContainer(FeedEvent.GRANTED, container, time);
+    publish(true);
   }
 
   void started(ContainerView container) {
-    changed = true;
-    write(STARTED, written.ofId(container));
+    next().setId(FeedEvent.STARTED, container);
+    publish(true);
   }
 
   void resized(ContainerView container) {
-    changed = true;
-    write(RESIZED, written.ofContainer(container, 0, 0, false));
+    next().setContainer(FeedEvent.RESIZED, container, System.currentTimeMillis());
+    publish(true);
   }
 
   void completed(ContainerView container, long time) {
     String diagnostics = container.diagnostics();
+    next().setCompletion(container, time, !diagnostics.isEmpty());
     if (!diagnostics.isEmpty()) {
-      attach(diagnostics);
+      attachments.add(diagnostics);
     }
-    int status = container.exitStatus();
-    changed = true;
-    write(COMPLETED, written.ofContainer(container, time, status, !diagnostics.isEmpty()));
+    publish(true);
   }
 
   /** Wakes the agent only if a client may be waiting for a change, or the ring is filling up. */
   void endCycle() {
-    if ((changed && watchers.get() > 0)
-        || ring.producerPosition() - wokenAt > ring.capacity() / 8) {
-      wokenAt = ring.producerPosition();
+    if ((changed && watchers.get() > 0) || published.getPlain() - wokenAt > capacity / 8) {
+      wokenAt = published.getPlain();
       wakeup();
     }
     changed = false;
@@ -156,6 +155,10 @@ final class Feed implements AgentThread.Agent {
 
   @Override
   public void idle() {
+    if (applied != appliedWhenIdle) {
+      appliedWhenIdle = applied;
+      LockSupport.parkNanos(GATHER_NANOS);
+    }
     try {
       if (wakeups.tryAcquire(IDLE_MILLIS, TimeUnit.MILLISECONDS)) {
         wakeups.drainPermits();
@@ -165,26 +168,33 @@ final class Feed implements AgentThread.Agent {
     }
   }
 
-  private void attach(Object attachment) {
-    while (!attachments.offer(attachment)) {
-      stalls.increment();
-      catchUp();
+  /** Where there is room for an event, there is room for its attachment. */
+  private FeedEvent next() {
+    long position = published.getPlain();
+    if (position == roomUntil) {
+      if (position - applied == capacity) {
+        stalls.increment();
+        catchUp();
+      }
+      roomUntil = applied + capacity;
     }
+    return written.at(position);
   }
 
-  private void write(int type, int length) {
-    while (!ring.write(type, written.bytes, 0, length)) {
-      stalls.increment();
-      catchUp();
-    }
+  private void publish(boolean mayBeAwaited) {
+    published.setRelease(published.getPlain() + 1);
+    changed |= mayBeAwaited;
   }
 
   private synchronized void catchUp() {
     try {
-      for (long end = ring.producerPosition(); ring.consumerPosition() < end; ) {
-        if (ring.read(handler) == 0) {
-          Thread.onSpinWait();
+      for (long from = applied, end = published.get(); from < end; ) {
+        long to = Math.min(end, from + BATCH);
+        model.prepare(read, from, to);
+        for (; from < to; from++) {
+          apply(read.at(from));
         }
+        applied = to;
       }
     } catch (RuntimeException bug) {
       // A reader's thread would answer 500, and go on with half an event applied.
@@ -192,19 +202,17 @@ final class Feed implements AgentThread.Agent {
     }
   }
 
-  private void apply(int type, DirectBuffer buffer, int offset, int length) {
-    FeedEvent event = read;
-    buffer.getBytes(offset, event.bytes, 0, length);
-    switch (type) {
-      case CHANGE -> ((Change) attachments.remove()).applyTo(model);
-      case HEARTBEAT -> model.nodes.heard(event);
-      case PROGRESS -> model.progress(event.application(), event.progress());
-      case GRANTED -> model.granted(event);
-      case STARTED -> model.started(event);
-      case RESIZED -> model.resized(event);
-      case COMPLETED ->
-          model.completed(event, event.hasAttachment() ? (String) attachments.remove() : "");
-      default -> throw new IllegalStateException("unknown event type " + type);
+  private void apply(FeedEvent event) {
+    switch (event.kind()) {
+      case FeedEvent.CHANGE -> model.apply((Change) attachments.remove());
+      case FeedEvent.HEARTBEAT -> model.nodes.heard(event);
+      case FeedEvent.PROGRESS -> model.progress(event.application(), event.progress());
+      case FeedEvent.GRANTED -> model.granted(event);
+      case FeedEvent.STARTED -> model.started(event);
+      case FeedEvent.RESIZED -> model.resized(event);
+      case FeedEvent.COMPLETED ->
+          model.completed(event, event.hasDiagnostics() ? (String) attachments.remove() : "");
+      default -> throw new IllegalStateException("unknown kind of event: " + event.kind());
     }
   }
 }

@@ -1,129 +1,170 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.core.ContainerView;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * One of the {@link Feed}'s frequent events. Each kind sets the fields that it needs, and returns
- * the length that covers them.
+ * A view of one event in the {@link Feed}'s ring. Events are all of one size, so that the reader
+ * can look ahead, and each kind sets only the words that it needs.
  *
  * <pre>
- *  0 time       8 node    12 application    16 sequence    24 attempt
- * 28 priority, exit status or progress      32 is master   33 has attachment    40 amounts
+ * 0 kind, slot    1 application, node    2 time    3 attempt and sequence
+ * 4 is master or has diagnostics; priority, exit status or progress    5 amounts
  * </pre>
  *
- * A heartbeat has its skew at 16, its millicores at 28 and its memory at 40.
+ * A heartbeat has its skew in word 3, its millicores in 4 and its memory in 5.
  */
 final class FeedEvent {
-  private static final int TIME = 0;
-  private static final int NODE = 8;
-  private static final int APPLICATION = 12;
-  private static final int SEQUENCE = 16;
-  private static final int ATTEMPT = 24;
-  private static final int VALUE = 28;
-  private static final int MASTER = 32;
-  private static final int ATTACHMENT = 33;
-  private static final int AMOUNTS = 40;
+  // A change, or a completion's diagnostics, is the feed's next attachment.
+  static final int CHANGE = 1;
+  static final int PROGRESS = 2;
+  static final int HEARTBEAT = 3;
+  static final int GRANTED = 4;
+  static final int RESIZED = 5;
+  static final int STARTED = 6;
+  static final int COMPLETED = 7;
 
-  final UnsafeBuffer bytes;
-  private final int types;
+  private static final int HEAD = 0;
+  private static final int OWNERS = 1;
+  private static final int TIME = 2;
+  private static final int KEY = 3;
+  private static final int VALUE = 4;
+  private static final int AMOUNTS = 5;
 
-  FeedEvent(int types) {
-    this.types = types;
-    bytes = new UnsafeBuffer(new byte[AMOUNTS + types * Long.BYTES]);
+  private final long[] ring;
+  private final int width;
+  private final int mask;
+  private int at;
+
+  /** The number of events that the ring holds must be a power of two. */
+  FeedEvent(int events, int types) {
+    this(new long[events * (AMOUNTS + types)], AMOUNTS + types);
   }
 
-  int ofHeartbeat(int node, long time, long skew, long memoryMb, int millicores) {
-    bytes.putLong(TIME, time);
-    bytes.putInt(NODE, node);
-    bytes.putLong(SEQUENCE, skew);
-    bytes.putInt(VALUE, millicores);
-    bytes.putLong(AMOUNTS, memoryMb);
-    return AMOUNTS + Long.BYTES;
+  private FeedEvent(long[] ring, int width) {
+    this.ring = ring;
+    this.width = width;
+    mask = ring.length / width - 1;
   }
 
-  int ofProgress(int application, float progress) {
-    bytes.putInt(APPLICATION, application);
-    bytes.putFloat(VALUE, progress);
-    return MASTER;
+  /** Another view of the same ring. */
+  FeedEvent copy() {
+    return new FeedEvent(ring, width);
   }
 
-  int ofId(ContainerView container) {
-    bytes.putInt(APPLICATION, container.application());
-    bytes.putLong(SEQUENCE, container.sequence());
-    bytes.putInt(ATTEMPT, container.attempt());
-    return VALUE;
+  FeedEvent at(long position) {
+    at = ((int) position & mask) * width;
+    return this;
   }
 
-  int ofContainer(ContainerView container, long time, int value, boolean hasAttachment) {
-    ofId(container);
-    bytes.putLong(TIME, time);
-    bytes.putInt(NODE, container.node());
-    bytes.putInt(VALUE, value);
-    bytes.putByte(MASTER, (byte) (container.isMaster() ? 1 : 0));
-    bytes.putByte(ATTACHMENT, (byte) (hasAttachment ? 1 : 0));
-    for (int type = 0; type < types; type++) {
-      bytes.putLong(AMOUNTS + type * Long.BYTES, container.resource(type));
+  void setChange() {
+    ring[at + HEAD] = pair(CHANGE, 0);
+  }
+
+  void setHeartbeat(int node, long time, long skew, long memoryMb, int millicores) {
+    ring[at + HEAD] = pair(HEARTBEAT, 0);
+    ring[at + OWNERS] = pair(0, node);
+    ring[at + TIME] = time;
+    ring[at + KEY] = skew;
+    ring[at + VALUE] = pair(0, millicores);
+    ring[at + AMOUNTS] = memoryMb;
+  }
+
+  void setProgress(int application, float progress) {
+    ring[at + HEAD] = pair(PROGRESS, 0);
+    ring[at + OWNERS] = pair(application, 0);
+    ring[at + VALUE] = pair(0, Float.floatToRawIntBits(progress));
+  }
+
+  void setId(int kind, ContainerView container) {
+    ring[at + HEAD] = pair(kind, container.slot());
+    ring[at + OWNERS] = pair(container.application(), container.node());
+  }
+
+  void setCompletion(ContainerView container, long time, boolean hasDiagnostics) {
+    setId(COMPLETED, container);
+    ring[at + TIME] = time;
+    ring[at + VALUE] = pair(hasDiagnostics ? 1 : 0, container.exitStatus());
+  }
+
+  void setContainer(int kind, ContainerView container, long time) {
+    setId(kind, container);
+    ring[at + TIME] = time;
+    ring[at + KEY] = ContainerRecords.key(container.attempt(), container.sequence());
+    ring[at + VALUE] = pair(container.isMaster() ? 1 : 0, container.priority());
+    for (int type = 0; type < width - AMOUNTS; type++) {
+      ring[at + AMOUNTS + type] = container.resource(type);
     }
-    return bytes.capacity();
   }
 
-  long time() {
-    return bytes.getLong(TIME);
+  int kind() {
+    return high(HEAD);
   }
 
-  int node() {
-    return bytes.getInt(NODE);
+  int slot() {
+    return low(HEAD);
   }
 
   int application() {
-    return bytes.getInt(APPLICATION);
+    return high(OWNERS);
   }
 
-  long sequence() {
-    return bytes.getLong(SEQUENCE);
+  int node() {
+    return low(OWNERS);
   }
 
-  int attempt() {
-    return bytes.getInt(ATTEMPT);
+  long time() {
+    return ring[at + TIME];
+  }
+
+  long key() {
+    return ring[at + KEY];
   }
 
   long skew() {
-    return bytes.getLong(SEQUENCE);
+    return ring[at + KEY];
   }
 
   long memoryInUseMb() {
-    return bytes.getLong(AMOUNTS);
+    return ring[at + AMOUNTS];
   }
 
   int millicoresInUse() {
-    return bytes.getInt(VALUE);
+    return low(VALUE);
   }
 
   int priority() {
-    return bytes.getInt(VALUE);
+    return low(VALUE);
   }
 
   int exitStatus() {
-    return bytes.getInt(VALUE);
+    return low(VALUE);
   }
 
   float progress() {
-    return bytes.getFloat(VALUE);
+    return Float.intBitsToFloat(low(VALUE));
   }
 
   boolean isMaster() {
-    return bytes.getByte(MASTER) != 0;
+    return high(VALUE) != 0;
   }
 
-  boolean hasAttachment() {
-    return bytes.getByte(ATTACHMENT) != 0;
+  boolean hasDiagnostics() {
+    return high(VALUE) != 0;
   }
 
-  /** Adds the container's size to a vector, or with a sign of -1 takes it away. */
-  void addAmountsTo(long[] vector, int sign) {
-    for (int type = 0; type < types; type++) {
-      vector[type] += sign * bytes.getLong(AMOUNTS + type * Long.BYTES);
-    }
+  long amount(int type) {
+    return ring[at + AMOUNTS + type];
+  }
+
+  private int high(int word) {
+    return (int) (ring[at + word] >> Integer.SIZE);
+  }
+
+  private int low(int word) {
+    return (int) ring[at + word];
+  }
+
+  private static long pair(int high, int low) {
+    return (long) high << Integer.SIZE | Integer.toUnsignedLong(low);
   }
 }

@@ -54,11 +54,11 @@ final class LongPolls {
           Kind.UNAVAILABLE, MAX_WAITING + " calls are waiting already; ask without a wait");
     }
     CompletableFuture<Boolean> signal = new CompletableFuture<>();
-    record.watches.add(new ApplicationRecord.Watch(isDue, signal));
+    record.watch(new ApplicationRecord.Watch(isDue, signal));
     feed.addWatchers(1);
     Runnable timeUp =
         () -> {
-          feed.read(model -> record.watches.removeIf(watch -> watch.signal() == signal));
+          feed.read(model -> record.dropWatches(watch -> watch.signal() == signal));
           signal.complete(false);
         };
     Future<?> timer = replies.schedule(Halt.guarded(timeUp), millis, TimeUnit.MILLISECONDS);

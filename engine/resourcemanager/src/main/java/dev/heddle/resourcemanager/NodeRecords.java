@@ -8,7 +8,6 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
-import dev.heddle.protocol.Resource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -19,39 +18,60 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** What readers see of the nodes: those in the cluster, and the latest to have left. */
 final class NodeRecords {
   static final int MAX_DEPARTED = 10_000;
 
+  /** The health report of a node that is running and silent. */
+  static final String SUSPECT = "suspect: it has missed two heartbeats";
+
   private static final int UNHEALTHY_NAMED = 3;
 
+  // What changes with each container or heartbeat lies in one array, by the node's handle.
+  private static final int NUMBER = 0;
+  private static final int CONTAINERS = 1;
+  private static final int LAST_HEARD = 2;
+  private static final int SKEW = 3;
+  private static final int MEMORY_IN_USE = 4;
+  private static final int MILLICORES_IN_USE = 5;
+  private static final int USED = 6;
+
   private static final class Row {
+    final int handle;
     final NodeId id;
     final String rack;
-    Resource capacity;
-    final long[] used;
+    long[] capacity;
     NodeState state = NodeState.RUNNING;
     String label = "";
     boolean drained;
     boolean suspect;
-    int containers;
-    long lastHeard;
-    long skewMillis;
-    long memoryInUseMb;
-    int millicoresInUse;
+    boolean healthy = true;
     String healthReport = "";
     String policing = "";
 
-    Row(NodeId id, String rack, Resource capacity, int types) {
+    /** Its figures as they were when it left, for its handle may since have been reused. */
+    long @Nullable [] lastFigures;
+
+    /** As the event log last had it. */
+    @Nullable NodeState announced;
+
+    Row(int handle, NodeId id, String rack, long[] capacity) {
+      this.handle = handle;
       this.id = id;
       this.rack = rack;
       this.capacity = capacity;
-      this.used = new long[types];
     }
   }
 
+  final NodeNumbers numbers = new NodeNumbers();
+
+  private final EventLog events;
+  private final int width;
+  private long[] figures = {};
+  private int drainedNodes;
   private final ResourceTypes types;
   private final String whereToConnect;
   private final Int2ObjectHashMap<Row> byHandle = new Int2ObjectHashMap<>();
@@ -60,11 +80,15 @@ final class NodeRecords {
 
   private final Set<Row> unhealthy = new LinkedHashSet<>();
 
+  private final List<Row> unannounced = new ArrayList<>();
+
   /** The nodes in the cluster that are not suspect. */
   private int heardNodes;
 
-  NodeRecords(ResourceTypes types, @Nullable Address nodeAddress) {
+  NodeRecords(ResourceTypes types, @Nullable Address nodeAddress, EventLog events) {
     this.types = types;
+    this.events = events;
+    width = USED + types.count();
     whereToConnect =
         nodeAddress == null
             ? ""
@@ -76,12 +100,19 @@ final class NodeRecords {
   }
 
   void add(int handle, NodeId id, String rack, long[] capacity, long time) {
-    Row row = new Row(id, rack, types.resource(capacity), capacity.length);
-    row.lastHeard = time;
+    int at = handle * width;
+    if (at >= figures.length) {
+      figures = Arrays.copyOf(figures, 2 * (at + width));
+    }
+    Arrays.fill(figures, at, at + width, 0);
+    figures[at + NUMBER] = numbers.add(id);
+    figures[at + LAST_HEARD] = time;
+    Row row = new Row(handle, id, rack, capacity.clone());
     byHandle.put(handle, row);
     byId.put(id, row);
     departed.remove(id);
     heardNodes++;
+    unannounced.add(row);
   }
 
   void setLabel(int handle, String label) {
@@ -89,35 +120,35 @@ final class NodeRecords {
   }
 
   void setDrained(int handle, boolean drained) {
-    row(handle).drained = drained;
-  }
-
-  void grow(int handle, long[] growth) {
-    long[] used = row(handle).used;
-    Arrays.setAll(used, type -> used[type] + growth[type]);
+    Row row = row(handle);
+    drainedNodes += (drained ? 1 : 0) - (row.drained ? 1 : 0);
+    row.drained = drained;
+    unannounced.add(row);
   }
 
   void heard(FeedEvent heartbeat) {
-    Row row = row(heartbeat.node());
-    row.lastHeard = heartbeat.time();
-    row.skewMillis = heartbeat.skew();
-    row.memoryInUseMb = heartbeat.memoryInUseMb();
-    row.millicoresInUse = heartbeat.millicoresInUse();
+    int at = heartbeat.node() * width;
+    figures[at + LAST_HEARD] = heartbeat.time();
+    figures[at + SKEW] = heartbeat.skew();
+    figures[at + MEMORY_IN_USE] = heartbeat.memoryInUseMb();
+    figures[at + MILLICORES_IN_USE] = heartbeat.millicoresInUse();
   }
 
   void setCapacity(int handle, long[] capacity) {
-    row(handle).capacity = types.resource(capacity);
+    row(handle).capacity = capacity.clone();
   }
 
   void setHealth(int handle, NodeHealth health) {
     Row row = row(handle);
     row.healthReport = health.report;
     row.policing = health.policing;
+    row.healthy = health.healthy;
     if (health.healthy) {
       unhealthy.remove(row);
     } else {
       unhealthy.add(row);
     }
+    unannounced.add(row);
   }
 
   void setSuspect(int handle, boolean suspect) {
@@ -128,11 +159,12 @@ final class NodeRecords {
 
   void remove(int handle, NodeState state) {
     Row row = Objects.requireNonNull(byHandle.remove(handle));
-    if (!row.suspect) {
-      heardNodes--;
-    }
+    heardNodes -= row.suspect ? 0 : 1;
+    drainedNodes -= row.drained ? 1 : 0;
     unhealthy.remove(row);
     row.state = state;
+    row.lastFigures = Arrays.copyOfRange(figures, handle * width, (handle + 1) * width);
+    unannounced.add(row);
     departed.add(row.id);
     if (departed.size() > MAX_DEPARTED) {
       NodeId oldest = departed.iterator().next();
@@ -141,12 +173,58 @@ final class NodeRecords {
     }
   }
 
-  /** Counts a container on its node, or with a sign of -1 off it, and returns the node's id. */
-  NodeId charge(FeedEvent container, int sign) {
-    Row row = row(container.node());
-    container.addAmountsTo(row.used, sign);
-    row.containers += sign;
-    return row.id;
+  /**
+   * Logs the nodes whose state has changed. It follows a whole change, so none is seen half made.
+   */
+  void announce() {
+    for (Row row : unannounced) {
+      if (row.announced != state(row)) {
+        row.announced = state(row);
+        events.add(report(row));
+      }
+    }
+    unannounced.clear();
+  }
+
+  /** Brings a node's figures into the processor's cache. It may be yet to join. */
+  long prepare(int handle) {
+    int at = handle * width;
+    return at < figures.length ? figures[at] + figures[at + width - 1] : 0;
+  }
+
+  /** Counts on its node the container at which {@code live} stands, or with a sign of -1 off it. */
+  void charge(LiveContainers live, int sign) {
+    int at = live.node() * width;
+    live.addAmountsTo(figures, at + USED, sign);
+    figures[at + CONTAINERS] += sign;
+  }
+
+  /** Notes that a node has lost a container, which may end its draining. */
+  void relieved(int handle) {
+    if (drainedNodes > 0 && figures[handle * width + CONTAINERS] == 0) {
+      unannounced.add(row(handle));
+      announce();
+    }
+  }
+
+  int number(int handle) {
+    return (int) figures[handle * width + NUMBER];
+  }
+
+  NodeId idOf(int number) {
+    return numbers.get(number);
+  }
+
+  IntHashSet numbersInCluster() {
+    IntHashSet inCluster = new IntHashSet();
+    byHandle.values().forEach(row -> inCluster.add(number(row.handle)));
+    return inCluster;
+  }
+
+  /** Or -1 if it is not in the cluster. */
+  int handleOf(NodeId id) {
+    Row row = byId.get(id);
+    return row == null || row.lastFigures != null ? -1 : row.handle;
   }
 
   NodeReport report(NodeId id) {
@@ -177,14 +255,14 @@ final class NodeRecords {
     for (Row row : byId.values()) {
       NodeState state = state(row);
       byState.merge(state, 1L, Long::sum);
-      containers += row.containers;
-      long[] capacity = types.amounts(row.capacity);
+      containers += figure(row, CONTAINERS);
       for (int type = 0; type < total.length; type++) {
+        long used = figure(row, USED + type);
         // A node that takes no more containers offers only what it holds.
-        long offered = state == NodeState.RUNNING ? capacity[type] : row.used[type];
+        long offered = state == NodeState.RUNNING ? row.capacity[type] : used;
         total[type] += offered;
-        available[type] += Math.max(0, offered - row.used[type]);
-        allocated[type] += row.used[type];
+        available[type] += Math.max(0, offered - used);
+        allocated[type] += used;
       }
     }
     return new ClusterCounts(
@@ -226,30 +304,36 @@ final class NodeRecords {
 
   private NodeReport report(Row row) {
     boolean suspect = row.suspect && row.state == NodeState.RUNNING;
+    long[] used = new long[types.count()];
+    Arrays.setAll(used, type -> figure(row, USED + type));
     return NodeReport.builder(row.id)
         .rack(row.rack)
         .label(row.label)
         .state(state(row))
-        .capacity(row.capacity)
-        .used(types.resource(row.used))
-        .containers(row.containers)
-        .healthReport(suspect ? "suspect: it has missed two heartbeats" : row.healthReport)
+        .capacity(types.resource(row.capacity))
+        .used(types.resource(used))
+        .containers((int) figure(row, CONTAINERS))
+        .healthReport(suspect ? SUSPECT : row.healthReport)
         .policing(row.policing)
-        .memoryInUseMb(row.memoryInUseMb)
-        .coresInUse(row.millicoresInUse / 1000.0)
-        .clockSkewMillis(row.skewMillis)
-        .lastHeartbeat(row.lastHeard)
+        .memoryInUseMb(figure(row, MEMORY_IN_USE))
+        .coresInUse(figure(row, MILLICORES_IN_USE) / 1000.0)
+        .clockSkewMillis(figure(row, SKEW))
+        .lastHeartbeat(figure(row, LAST_HEARD))
         .build();
   }
 
   private NodeState state(Row row) {
-    if (!row.drained && unhealthy.contains(row)) {
+    if (!row.drained && !row.healthy && row.lastFigures == null) {
       return NodeState.UNHEALTHY;
     }
     if (row.state != NodeState.RUNNING || !row.drained) {
       return row.state;
     }
-    return row.containers > 0 ? NodeState.DECOMMISSIONING : NodeState.DECOMMISSIONED;
+    return figure(row, CONTAINERS) > 0 ? NodeState.DECOMMISSIONING : NodeState.DECOMMISSIONED;
+  }
+
+  private long figure(Row row, int field) {
+    return row.lastFigures != null ? row.lastFigures[field] : figures[row.handle * width + field];
   }
 
   private Row row(int handle) {

@@ -6,7 +6,9 @@ import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.ApplicationState;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.AttemptReport;
+import dev.heddle.protocol.internal.ContainerReport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster as readers see it. It is reached only through the {@link Feed}. */
@@ -24,12 +27,17 @@ final class ReadModel {
   /** For the completed containers of all applications: about a million. */
   static final long HISTORY_BYTES = Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8);
 
-  /** How many of the applications that ended last stay on the heap, for their clients still ask. */
+  /**
+   * How many of the applications that ended last stay wholly on the heap, for their clients still
+   * ask.
+   */
   static final int RECENT = 100;
 
   final NodeRecords nodes;
   final ReportArchive archive;
+  final EventLog events = new EventLog();
 
+  private final LiveContainers live;
   private final Cluster cluster;
   private final Settings settings;
   private final long historyBudget;
@@ -40,8 +48,16 @@ final class ReadModel {
 
   private final Deque<ApplicationRecord> unarchived = new ArrayDeque<>();
   private final Set<ApplicationRecord> endedWithHistory = new LinkedHashSet<>();
-  private final Map<ApplicationState, Long> forgotten = new EnumMap<>(ApplicationState.class);
+
+  /** The forgotten are still counted. */
+  private final Map<ApplicationState, Long> byState = new EnumMap<>(ApplicationState.class);
+
   private long historyBytes;
+  private long grants;
+
+  /** What was read only to have it in the processor's cache. Unless it is kept, nothing is read. */
+  @SuppressWarnings("UnusedVariable")
+  private long prefetched;
 
   /** The address is where nodes must connect, or null if they are in this process. */
   ReadModel(Cluster cluster, Settings settings, @Nullable Address nodeAddress, long historyBudget) {
@@ -49,22 +65,38 @@ final class ReadModel {
     this.settings = settings;
     this.historyBudget = historyBudget;
     this.archive = new ReportArchive(settings.completedApplications());
-    this.nodes = new NodeRecords(cluster.types, nodeAddress);
+    this.nodes = new NodeRecords(cluster.types, nodeAddress, events);
+    this.live = new LiveContainers(cluster.types.count());
   }
 
   // Events. Those of an application that has ended can outlast its record.
 
+  void apply(Feed.Change change) {
+    change.applyTo(this);
+    nodes.announce();
+    if (nodes.numbers.isCrowded()) {
+      IntHashSet used = nodes.numbersInCluster();
+      applications.values().forEach(record -> record.containers.forEachNodeNumber(used::add));
+      nodes.numbers.keepOnly(used);
+    }
+  }
+
   void update(ApplicationReport report, AttemptReport attempt) {
     ApplicationRecord record = applications.get(report.id().id());
+    boolean isNews = record == null || record.isNews(report);
     if (record == null) {
       if (report.state().isFinal()) {
         return;
       }
-      record = new ApplicationRecord(report, cluster, archive);
-      applications.put(report.id().id(), record);
+      record = add(report);
     }
     boolean ends = report.state().isFinal() && !record.state().isFinal();
+    byState.merge(record.state(), -1L, Long::sum);
+    byState.merge(report.state(), 1L, Long::sum);
     record.update(report, attempt);
+    if (isNews) {
+      events.add(record.brief(cluster.types));
+    }
     if (ends) {
       retire(record);
     }
@@ -72,9 +104,8 @@ final class ReadModel {
 
   /** An application that ended in an earlier epoch. */
   void restore(ApplicationReport report, List<AttemptReport> attempts) {
-    ApplicationRecord record = new ApplicationRecord(report, cluster, archive);
+    ApplicationRecord record = add(report);
     attempts.forEach(attempt -> record.update(report, attempt));
-    applications.put(report.id().id(), record);
     retire(record);
   }
 
@@ -82,18 +113,40 @@ final class ReadModel {
     Objects.requireNonNull(applications.get(application)).progress = progress;
   }
 
+  /**
+   * Reads what the events at these positions will change. A short loop lets the processor wait for
+   * many cache misses at once, where applying them would meet one after another.
+   */
+  void prepare(FeedEvent event, long from, long to) {
+    long sum = 0;
+    for (long position = from; position < to; position++) {
+      int kind = event.at(position).kind();
+      sum += kind >= FeedEvent.GRANTED ? live.prepare(event.slot()) : 0;
+      boolean touchesNode = kind >= FeedEvent.HEARTBEAT && kind != FeedEvent.STARTED;
+      sum += touchesNode ? nodes.prepare(event.node()) : 0;
+    }
+    prefetched = sum;
+  }
+
   void granted(FeedEvent event) {
     ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
+    grants++;
+    live.at(event.slot()).grant(event);
+    nodes.charge(live, 1);
     record.accrue(event.time());
-    record.containers.granted(event, nodes.charge(event, 1));
-    record.explain("", 0);
+    record.containers.add(event.slot());
+    record.forgetReason();
     record.wakeWatchers();
   }
 
   void resized(FeedEvent event) {
     ApplicationRecord record = Objects.requireNonNull(applications.get(event.application()));
-    record.accrue(System.currentTimeMillis());
-    nodes.grow(event.node(), record.containers.resized(event));
+    record.accrue(event.time());
+    nodes.charge(live.at(event.slot()), -1);
+    record.containers.remove();
+    live.resize(event);
+    nodes.charge(live, 1);
+    record.containers.add(event.slot());
     record.wakeWatchers();
   }
 
@@ -110,13 +163,16 @@ final class ReadModel {
   void started(FeedEvent event) {
     ApplicationRecord record = applications.get(event.application());
     if (record != null) {
-      record.containers.started(event);
+      live.at(event.slot()).start();
+      record.containers.changed(event.slot());
       record.wakeWatchers();
     }
   }
 
   void completed(FeedEvent event, String diagnostics) {
-    nodes.charge(event, -1);
+    nodes.charge(live.at(event.slot()), -1);
+    nodes.relieved(event.node());
+    live.free();
     ApplicationRecord record = applications.get(event.application());
     if (record != null) {
       historyBytes -= record.containers.historyBytes();
@@ -144,9 +200,37 @@ final class ReadModel {
   }
 
   ClusterCounts counts() {
-    Map<ApplicationState, Long> byState = new EnumMap<>(forgotten);
-    applications.values().forEach(record -> byState.merge(record.state(), 1L, Long::sum));
-    return nodes.counts(byState);
+    return nodes.counts(new EnumMap<>(byState));
+  }
+
+  /** How many containers have been granted or taken over in this epoch. */
+  long grants() {
+    return grants;
+  }
+
+  /** A node's live containers, in no order. It looks at all the cluster's. */
+  List<ContainerReport> containersOn(NodeId node) {
+    List<ContainerReport> reports = new ArrayList<>();
+    live.forEachOn(
+        nodes.handleOf(node),
+        slot -> {
+          ApplicationRecord record = applications.get(live.at(slot).application());
+          if (record != null) {
+            reports.add(record.containers.reportLive(slot));
+          }
+        });
+    return reports;
+  }
+
+  ApplicationReport brief(ApplicationId id) {
+    return find(id).brief(cluster.types);
+  }
+
+  /** Every application's report less its diagnostics, which is much cheaper. In no order. */
+  List<ApplicationReport> briefs() {
+    List<ApplicationReport> reports = new ArrayList<>(applications.size());
+    applications.values().forEach(record -> reports.add(record.brief(cluster.types)));
+    return reports;
   }
 
   /** In no order. */
@@ -178,6 +262,15 @@ final class ReadModel {
     }
   }
 
+  private ApplicationRecord add(ApplicationReport report) {
+    ApplicationRecord record =
+        new ApplicationRecord(
+            report, new ContainerRecords(report.id(), cluster, live, nodes), archive);
+    applications.put(report.id().id(), record);
+    byState.merge(report.state(), 1L, Long::sum);
+    return record;
+  }
+
   private void retire(ApplicationRecord record) {
     ended.add(record);
     unarchived.add(record);
@@ -185,7 +278,6 @@ final class ReadModel {
     if (ended.size() > settings.completedApplications()) {
       ApplicationRecord oldest = ended.remove();
       applications.remove(oldest.id().id());
-      forgotten.merge(oldest.state(), 1L, Long::sum);
       historyBytes -= oldest.containers.historyBytes();
       endedWithHistory.remove(oldest);
       archive.remove(oldest.id());
@@ -205,6 +297,9 @@ final class ReadModel {
   }
 
   private void forget(ApplicationRecord record, int containers) {
+    if (containers <= 0) {
+      return;
+    }
     historyBytes -= record.containers.historyBytes();
     record.containers.forget(containers);
     historyBytes += record.containers.historyBytes();

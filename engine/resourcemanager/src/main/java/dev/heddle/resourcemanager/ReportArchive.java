@@ -2,13 +2,14 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.config.Printable;
 import dev.heddle.protocol.ApplicationId;
-import dev.heddle.protocol.ApplicationReport;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.Json;
-import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.runtime.Halt;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import net.openhft.chronicle.map.ChronicleMap;
@@ -17,17 +18,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ended applications' reports, off the heap in a Chronicle Map. The ledger has them too, so the map
- * is not persisted. It takes a second or two to open, which it does in the background when first
- * needed; until then, and for a report that does not fit, the caller keeps its own copy.
+ * Ended applications' diagnostics and attempts, off the heap in a Chronicle Map. The ledger has
+ * them too, so the map is not persisted. It takes a second or two to open, which it does in the
+ * background when first needed; until then, and for a report that does not fit, the caller keeps
+ * its own copy.
+ *
+ * <p>A value is the length of the diagnostics, those in UTF-8, and the attempts in JSON. So a list
+ * of applications parses nothing.
  */
 final class ReportArchive implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ReportArchive.class);
   private static final int TYPICAL_BYTES = 2048;
   private static final int MOST_BYTES = 64 << 10;
-
-  /** An application's last report, and those of its attempts. */
-  record Reports(ApplicationReport application, List<AttemptReport> attempts) {}
 
   private final int capacity;
   private @Nullable ChronicleMap<Integer, byte[]> map;
@@ -48,30 +50,43 @@ final class ReportArchive implements AutoCloseable {
   }
 
   /** Returns whether it took them. */
-  synchronized boolean put(Reports reports) {
-    ApplicationReport report = reports.application;
+  synchronized boolean put(ApplicationId id, String diagnostics, List<AttemptReport> attempts) {
+    byte[] text = diagnostics.getBytes(StandardCharsets.UTF_8);
+    byte[] json = Json.bytes(ReportJson.writeAttempts(attempts));
     byte[] value =
-        Json.bytes(
-            ReportJson.writeAttempts(reports.attempts)
-                .put("app", ReportJson.write(report, report.finishTime())));
+        ByteBuffer.allocate(Integer.BYTES + text.length + json.length)
+            .putInt(text.length)
+            .put(text)
+            .put(json)
+            .array();
     if (map == null || value.length > MOST_BYTES) {
       return false;
     }
     try {
-      map.put(report.id().id(), value);
+      map.put(id.id(), value);
       return true;
     } catch (IllegalStateException | IllegalArgumentException full) {
       return false;
     }
   }
 
-  synchronized Reports get(ApplicationId id) {
+  String diagnostics(ApplicationId id) {
+    byte[] value = get(id);
+    return new String(
+        value, Integer.BYTES, ByteBuffer.wrap(value).getInt(), StandardCharsets.UTF_8);
+  }
+
+  List<AttemptReport> attempts(ApplicationId id) {
+    byte[] value = get(id);
+    int from = Integer.BYTES + ByteBuffer.wrap(value).getInt();
+    return ReportJson.readAttempts(Json.parse(Arrays.copyOfRange(value, from, value.length)));
+  }
+
+  private synchronized byte[] get(ApplicationId id) {
     if (map == null) {
       throw new HeddleException(HeddleException.Kind.UNAVAILABLE, "the ResourceManager is closing");
     }
-    JsonObject json = Json.parse(Objects.requireNonNull(map.get(id.id())));
-    return new Reports(
-        ReportJson.readApplication(json.object("app")), ReportJson.readAttempts(json));
+    return Objects.requireNonNull(map.get(id.id()));
   }
 
   synchronized void remove(ApplicationId id) {

@@ -25,6 +25,7 @@ import dev.heddle.runtime.Router;
 import dev.heddle.runtime.Router.Access;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -130,7 +131,7 @@ final class RestRoutes {
     }
     String type = types.stream().findFirst().orElse("*");
     Map<ApplicationState, Long> counts =
-        service.applications(states).stream()
+        service.briefs().stream()
             .filter(app -> types.isEmpty() || app.applicationType().equalsIgnoreCase(type))
             .collect(Collectors.groupingBy(ApplicationReport::state, Collectors.counting()));
     List<JsonObject> items =
@@ -241,10 +242,11 @@ final class RestRoutes {
 
   private Reply container(Call call) {
     ContainerId id = ContainerId.parse(call.path("container"));
+    AttemptId attempt = attempt(call);
     ContainerReport report =
-        service.containers(attempt(call)).containers().stream()
-            .filter(each -> each.id().equals(id))
-            .findAny()
+        Optional.of(id)
+            .filter(asked -> asked.attemptId().equals(attempt))
+            .flatMap(service::container)
             .orElseThrow(() -> new HeddleException(Kind.NOT_FOUND, id + " is not found"));
     return Reply.json(ReportJson.write(report, System.currentTimeMillis(), call.scheme()));
   }
