@@ -84,7 +84,12 @@ final class ManagerMetrics implements Monitored {
     return demand.sample().thenApply(sample -> sheet -> write(sheet, sample));
   }
 
+  static void writeLeaderKnown(Sheet sheet, boolean known) {
+    sheet.gauge("leader_known", "1 if it knows which ResourceManager is active.", known ? 1 : 0);
+  }
+
   private void write(Sheet sheet, Optional<Demand> sample) {
+    writeLeaderKnown(sheet, true);
     writeRates(sheet);
     writeTimes(sheet);
     writePressure(sheet);

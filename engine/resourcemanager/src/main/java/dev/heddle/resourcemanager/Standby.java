@@ -73,9 +73,8 @@ final class Standby implements Monitored, AutoCloseable {
 
   @Override
   public CompletionStage<Consumer<Sheet>> measure() {
-    int known = leader == null ? 0 : 1;
     return CompletableFuture.completedFuture(
-        sheet -> sheet.gauge("leader_known", "1 if this standby knows which is active.", known));
+        sheet -> ManagerMetrics.writeLeaderKnown(sheet, leader != null));
   }
 
   @Override
