@@ -12,7 +12,7 @@ public enum Data {
   /** Random keys of 10 bytes and values of 90, partitioned by range. */
   TERASORT("Terasort", 2_000_000, Text.class) {
     @Override
-    Mapper mapper(int records) {
+    public Mapper mapper(int records) {
       byte[] rows = new byte[records * 100];
       new SplittableRandom(1).nextBytes(rows);
       return out -> {
@@ -30,7 +30,7 @@ public enum Data {
   /** Words of 3 to 10 letters, drawn from 100,000 by Zipf's law, partitioned by hash. */
   WORDS("Words", 8_000_000, IntWritable.class) {
     @Override
-    Mapper mapper(int records) {
+    public Mapper mapper(int records) {
       byte[] text = text(records);
       return out -> {
         Text key = new Text();
@@ -43,16 +43,18 @@ public enum Data {
     }
   };
 
-  static final int PARTITIONS = 16;
+  public static final int PARTITIONS = 16;
 
   private static final int VOCABULARY = 100_000;
   private static final int LONGEST_WORD = 10;
 
-  interface Output {
+  /** Takes a record, whose objects are used again for the next. */
+  public interface Output {
     void collect(Text key, Writable value, int partition) throws IOException, InterruptedException;
   }
 
-  interface Mapper {
+  /** Writes the same records each time. */
+  public interface Mapper {
     void map(Output out) throws IOException, InterruptedException;
   }
 
@@ -66,7 +68,7 @@ public enum Data {
     this.valueClass = valueClass;
   }
 
-  abstract Mapper mapper(int records);
+  public abstract Mapper mapper(int records);
 
   /** Each word follows its length, and a zero ends them. */
   private static byte[] text(int words) {

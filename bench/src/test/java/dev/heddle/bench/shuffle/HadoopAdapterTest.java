@@ -161,12 +161,12 @@ class HadoopAdapterTest {
     int own =
         Wire.port(
             service.start(
-                new HeddleCarrier.Context(
+                new LocalShuffle.Context(
                     key -> Optional.empty(), InetAddress.getLoopbackAddress(), folder)));
     ByteBuffer token = token();
     List<Path> folders = List.of(applicationFolder("a"), applicationFolder("b"));
     service.applicationStarted(
-        new HeddleCarrier.Application(
+        new LocalShuffle.Application(
             "" + APPLICATION, "etl", Arrays.copyOf(token.array(), token.limit()), folders));
     List<String> keys = writeMap(0, 0, 5_000);
     assertThat(reducer(heddles, SECRET).told(id(0, 0), SUCCEEDED, own).keys()).isEqualTo(keys);

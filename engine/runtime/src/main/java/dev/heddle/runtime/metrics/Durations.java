@@ -41,6 +41,10 @@ public final class Durations {
     nanos.add(elapsedNanos);
   }
 
+  public long count() {
+    return Arrays.stream(counts()).sum();
+  }
+
   /** In seconds; the last is infinite. */
   double[] upperBounds() {
     return IntStream.rangeClosed(0, bounds.length)
