@@ -180,7 +180,7 @@ final class Churn implements NoticeSink, SchedulerListener {
 
   /** Hashed, so that no number of queues gives each a single size. */
   private static long[] size(int application) {
-    return SIZES[(application * 0x9e3779b9 >>> 16) % SIZES.length];
+    return SIZES[((application * 0x9e3779b9) >>> 16) % SIZES.length];
   }
 
   private static Stream<String> leaves(QueueSpec queue, String prefix) {

@@ -16,12 +16,12 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /** The scheduler's own commands, under the policy that costs least. */
-@SuppressWarnings("NullAway.Init")
 public class CoreBenchmark extends Part {
   private static final int BATCH = 64;
 
   /** A cluster of some size, whose applications want most of it. */
   @State(Scope.Thread)
+  @SuppressWarnings("NullAway.Init")
   public static class Busy {
     private Churn churn;
 
@@ -38,6 +38,7 @@ public class CoreBenchmark extends Part {
 
   /** The same nodes, with nothing on them. */
   @State(Scope.Thread)
+  @SuppressWarnings("NullAway.Init")
   public static class Empty implements SchedulerListener {
     private static final long INTERVAL = 1000;
     private static final long[] SMALL = {1024, 1};

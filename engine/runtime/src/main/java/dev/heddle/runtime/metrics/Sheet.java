@@ -35,7 +35,7 @@ public final class Sheet {
   /** The series of one name. */
   public interface Family {
     /** Takes a value for each of the family's labels. An enum's is its name in lower case. */
-    void put(double value, Object... labels);
+    void put(Number value, Object... labels);
   }
 
   private static final class Jvm {
@@ -58,11 +58,11 @@ public final class Sheet {
     prefix = "heddle_" + daemon + "_";
   }
 
-  public void gauge(String name, String help, double value) {
+  public void gauge(String name, String help, Number value) {
     gauges(name, help).put(value);
   }
 
-  public void counter(String name, String help, double value) {
+  public void counter(String name, String help, Number value) {
     counters(name, help).put(value);
   }
 
@@ -71,7 +71,10 @@ public final class Sheet {
     families.add(family);
     return (value, values) ->
         family.dataPoint(
-            GaugeDataPointSnapshot.builder().value(value).labels(label(labels, values)).build());
+            GaugeDataPointSnapshot.builder()
+                .value(value.doubleValue())
+                .labels(label(labels, values))
+                .build());
   }
 
   public Family counters(String name, String help, String... labels) {
@@ -79,7 +82,10 @@ public final class Sheet {
     families.add(family);
     return (value, values) ->
         family.dataPoint(
-            CounterDataPointSnapshot.builder().value(value).labels(label(labels, values)).build());
+            CounterDataPointSnapshot.builder()
+                .value(value.doubleValue())
+                .labels(label(labels, values))
+                .build());
   }
 
   /** The name gains {@code _seconds}. */
