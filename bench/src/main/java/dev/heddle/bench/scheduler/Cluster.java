@@ -3,8 +3,6 @@ package dev.heddle.bench.scheduler;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.SplittableRandom;
-import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -28,10 +26,10 @@ abstract class Cluster implements AutoCloseable {
 
   final Wishes wishes;
 
-  private final SplittableRandom random = new SplittableRandom(1);
-  private final LongConsumer starter = this::started;
+  private final Dice dice = new Dice(1);
   private final int[] nodeOrder;
   private final int[] masterOrder;
+  private final long[] named = new long[2 * Workload.NODE_VCORES];
   private int turn;
   private int masterTurn;
   private int masterCredit;
@@ -64,9 +62,8 @@ abstract class Cluster implements AutoCloseable {
   /** Has every node report once, with nothing completing. */
   final void reportAll() {
     for (int node : nodeOrder) {
-      beginReport(node);
-      tasks.startAll(node, starter);
-      endReport(node);
+      int started = tasks.startAll(node, named);
+      report(node, named, started, started);
       dueHeartbeats();
     }
   }
@@ -78,13 +75,12 @@ abstract class Cluster implements AutoCloseable {
       Audit.check(fruitless <= nodeOrder.length, "containers keep being granted");
       int node = nodeOrder[turn];
       turn = turn + 1 == nodeOrder.length ? 0 : turn + 1;
-      beginReport(node);
-      tasks.startAll(node, starter);
-      int ending = (tasks.count(node) * ENDING_PERCENT + random.nextInt(100)) / 100;
-      for (; ending > 0; ending--, fruitless = 0) {
-        completed(tasks.remove(node, random.nextInt(tasks.count(node))));
+      int started = tasks.startAll(node, named);
+      int end = started + (tasks.count(node) * ENDING_PERCENT + dice.below(100)) / 100;
+      for (int index = started; index < end; index++, fruitless = 0) {
+        named[index] = tasks.remove(node, dice.below(tasks.count(node)));
       }
-      endReport(node);
+      report(node, named, started, end);
       dueHeartbeats();
     }
   }
@@ -104,14 +100,11 @@ abstract class Cluster implements AutoCloseable {
   /** Brings the cluster to its steady load. */
   abstract void fill();
 
-  abstract void beginReport(int node);
-
-  abstract void started(long task);
-
-  abstract void completed(long task);
-
-  /** Lets the scheduler act on the report. */
-  abstract void endReport(int node);
+  /**
+   * A node says that the first of these tasks have started, and that the rest, up to {@code end},
+   * have completed. The scheduler then acts on that.
+   */
+  abstract void report(int node, long[] named, int started, int end);
 
   /** A master sends its asks, and fetches its grants if they are not pushed. */
   abstract void heartbeat(int application);

@@ -100,8 +100,6 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   private final int[] deferred;
 
   private List<ResourceRequest> requests = new ArrayList<>();
-  private List<ContainerStatus> launched = new ArrayList<>();
-  private List<ContainerStatus> finished = new ArrayList<>();
   private @Nullable Container lastGrant;
 
   HadoopCluster(Workload workload, boolean fair, boolean signed) throws IOException {
@@ -216,27 +214,19 @@ final class HadoopCluster extends Cluster implements Wishes.Rows {
   }
 
   @Override
-  void beginReport(int node) {
-    launched = new ArrayList<>();
-    finished = new ArrayList<>();
-  }
-
-  @Override
-  void started(long task) {
-    ContainerId id = idOf(task);
-    launched.add(ContainerStatus.newInstance(id, ContainerState.RUNNING, "", 0));
-    // The node's state machine would do this.
-    context.getContainerAllocationExpirer().unregister(new AllocationExpirationInfo(id));
-  }
-
-  @Override
-  void completed(long task) {
-    finished.add(ContainerStatus.newInstance(idOf(task), ContainerState.COMPLETE, "", 0));
-    toAsk[Tasks.application(task) * ASKS + Tasks.priority(task)]++;
-  }
-
-  @Override
-  void endReport(int index) {
+  void report(int index, long[] named, int started, int end) {
+    List<ContainerStatus> launched = new ArrayList<>();
+    List<ContainerStatus> finished = new ArrayList<>();
+    for (int at = 0; at < started; at++) {
+      ContainerId id = idOf(named[at]);
+      launched.add(ContainerStatus.newInstance(id, ContainerState.RUNNING, "", 0));
+      // The node's state machine would do this.
+      context.getContainerAllocationExpirer().unregister(new AllocationExpirationInfo(id));
+    }
+    for (int at = started; at < end; at++) {
+      finished.add(ContainerStatus.newInstance(idOf(named[at]), ContainerState.COMPLETE, "", 0));
+      toAsk[Tasks.application(named[at]) * ASKS + Tasks.priority(named[at])]++;
+    }
     Node node = nodes.get(index);
     node.report = List.of(new UpdatedContainerInfo(launched, finished, List.of()));
     scheduler.handle(new NodeUpdateSchedulerEvent(node));

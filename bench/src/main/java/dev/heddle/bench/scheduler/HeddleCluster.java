@@ -4,6 +4,7 @@ import static dev.heddle.bench.scheduler.Workload.ASKS;
 
 import dev.heddle.config.Config;
 import dev.heddle.config.LoadedPolicy;
+import dev.heddle.core.ContainerReports;
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.NoticeSink;
 import dev.heddle.core.ResourceType;
@@ -54,8 +55,14 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
   private final String[] hosts;
   private final String[] racks;
 
-  private int reportingNode;
-  private long reports;
+  private final ContainerReports reports = new ContainerReports();
+  private long reportsMade;
+
+  // The host and rack rows of the call that is being made, ask after ask.
+  private String[] places = new String[64];
+  private int[] counts = new int[64];
+  private final int[] rowsEnd = new int[ASKS];
+  private int rows;
 
   HeddleCluster(Workload workload, boolean fair, boolean signed) throws IOException {
     super(workload, ARRIVAL_DEMAND);
@@ -114,30 +121,21 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
   }
 
   @Override
-  void beginReport(int node) {
-    reportingNode = node;
-    scheduler.advanceTo(reports++ * HEARTBEAT_MILLIS / workload.nodes);
+  void report(int node, long[] named, int started, int end) {
+    scheduler.advanceTo(reportsMade++ * HEARTBEAT_MILLIS / workload.nodes);
     scheduler.heartbeat(node);
-  }
-
-  @Override
-  void started(long task) {
-    Audit.check(
-        scheduler.containerStarted(
-            reportingNode, Tasks.application(task) + 1, ATTEMPT, Tasks.sequence(task)),
-        "a granted container is known");
-  }
-
-  @Override
-  void completed(long task) {
-    Audit.check(
-        scheduler.containerFinished(
-            reportingNode, Tasks.application(task) + 1, ATTEMPT, Tasks.sequence(task), 0, ""),
-        "a started container is known");
-  }
-
-  @Override
-  void endReport(int node) {
+    reports.clear();
+    for (int at = 0; at < started; at++) {
+      reports.started(node, Tasks.application(named[at]) + 1, ATTEMPT, Tasks.sequence(named[at]));
+    }
+    for (int at = started; at < end; at++) {
+      reports.finished(
+          node, Tasks.application(named[at]) + 1, ATTEMPT, Tasks.sequence(named[at]), 0, "");
+    }
+    scheduler.apply(reports);
+    for (int at = 0; at < end; at++) {
+      Audit.check(reports.wasKnown(at), "a granted container is known");
+    }
     scheduleAndPush();
   }
 
@@ -155,33 +153,49 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
   }
 
   private void ask(int application) {
-    scheduler.acknowledge(application + 1, lastSeen[application]);
-    for (int ask = application * ASKS; ask < (application + 1) * ASKS; ask++) {
+    rows = 0;
+    for (int priority = 0; priority < ASKS; priority++) {
+      int ask = application * ASKS + priority;
       if (Workload.namesHosts(ask)) {
         wishes.add(ask, toAsk[ask]);
         wishes.sendChanges(ask, this);
       }
+      rowsEnd[priority] = rows;
+    }
+    scheduler.acknowledge(application + 1, lastSeen[application]);
+    scheduler.expect(places, rows);
+    for (int priority = 0, row = 0; priority < ASKS; priority++) {
+      int ask = application * ASKS + priority;
+      long[] size = workload.size(application, priority);
+      for (; row < rowsEnd[priority]; row++) {
+        scheduler.request(application + 1, priority, 0, places[row], size, counts[row], true);
+      }
       if (toAsk[ask] > 0) {
         wanted[ask] += toAsk[ask];
         toAsk[ask] = 0;
-        request(ask, Scheduler.ANYWHERE, wanted[ask]);
+        scheduler.request(
+            application + 1, priority, 0, Scheduler.ANYWHERE, size, wanted[ask], true);
       }
     }
   }
 
   @Override
   public void host(int ask, int node, int count) {
-    request(ask, hosts[node], count);
+    addRow(hosts[node], count);
   }
 
   @Override
   public void rack(int ask, int rack, int count) {
-    request(ask, racks[rack], count);
+    addRow(racks[rack], count);
   }
 
-  private void request(int ask, String place, int count) {
-    long[] size = workload.size(ask / ASKS, ask % ASKS);
-    scheduler.request(ask / ASKS + 1, ask % ASKS, 0, place, size, count, true);
+  private void addRow(String place, int count) {
+    if (rows == places.length) {
+      places = Arrays.copyOf(places, 2 * rows);
+      counts = Arrays.copyOf(counts, 2 * rows);
+    }
+    places[rows] = place;
+    counts[rows++] = count;
   }
 
   @Override

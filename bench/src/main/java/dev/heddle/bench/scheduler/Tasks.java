@@ -1,22 +1,21 @@
 package dev.heddle.bench.scheduler;
 
-import java.util.function.LongConsumer;
-
 /** The harness's own record of each node's containers, against which a scheduler is audited. */
 final class Tasks {
-  private static final int COUNT = 0;
-  private static final int STARTED = 1;
-  private static final int FIRST = 2;
-  private static final int STRIDE = FIRST + Workload.NODE_VCORES;
+  private static final int STRIDE = Workload.NODE_VCORES;
 
-  /** For each node: its count, how many of those have started, then the tasks, started first. */
+  /** For each node its tasks, those that have started first. */
   private final long[] rows;
 
+  private final byte[] counts;
+  private final byte[] started;
   private long added;
   private long removed;
 
   Tasks(int nodes) {
     rows = new long[nodes * STRIDE];
+    counts = new byte[nodes];
+    started = new byte[nodes];
   }
 
   static int application(long task) {
@@ -34,9 +33,8 @@ final class Tasks {
   void add(int node, int application, int priority, long sequence) {
     int count = count(node);
     Audit.check(count < Workload.NODE_VCORES, "no node has more containers than cores");
-    rows[node * STRIDE + FIRST + count] =
-        (long) application << 44 | (long) priority << 40 | sequence;
-    rows[node * STRIDE + COUNT]++;
+    rows[node * STRIDE + count] = (long) application << 44 | (long) priority << 40 | sequence;
+    counts[node]++;
     added++;
   }
 
@@ -49,28 +47,30 @@ final class Tasks {
   }
 
   int count(int node) {
-    return (int) rows[node * STRIDE + COUNT];
+    return counts[node];
   }
 
   long get(int node, int index) {
-    return rows[node * STRIDE + FIRST + index];
+    return rows[node * STRIDE + index];
   }
 
-  void startAll(int node, LongConsumer starter) {
-    int count = count(node);
-    for (int index = (int) rows[node * STRIDE + STARTED]; index < count; index++) {
-      starter.accept(get(node, index));
+  /** Copies out those that had not started, and returns how many they are. */
+  int startAll(int node, long[] out) {
+    int starting = 0;
+    for (int index = started[node]; index < counts[node]; index++) {
+      out[starting++] = get(node, index);
     }
-    rows[node * STRIDE + STARTED] = count;
+    started[node] = counts[node];
+    return starting;
   }
 
   /** Follows {@link #startAll}. */
   long remove(int node, int index) {
     long task = get(node, index);
     int last = count(node) - 1;
-    rows[node * STRIDE + FIRST + index] = get(node, last);
-    rows[node * STRIDE + COUNT] = last;
-    rows[node * STRIDE + STARTED] = last;
+    rows[node * STRIDE + index] = get(node, last);
+    counts[node] = (byte) last;
+    started[node] = (byte) last;
     removed++;
     return task;
   }

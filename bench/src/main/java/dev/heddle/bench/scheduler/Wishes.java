@@ -1,7 +1,5 @@
 package dev.heddle.bench.scheduler;
 
-import java.util.SplittableRandom;
-
 /** For the asks that name hosts: the node that each container still wanted would like. */
 final class Wishes {
   /** Takes an ask's rows that must be sent. */
@@ -15,7 +13,7 @@ final class Wishes {
   private static final int CHANGES = 1;
   private static final int FIRST = 2;
 
-  private final SplittableRandom random = new SplittableRandom(2);
+  private final Dice dice = new Dice(2);
   private final int nodes;
 
   /** By ask: two counts; the nodes wished for; and from the end, those whose rows have changed. */
@@ -39,7 +37,7 @@ final class Wishes {
   void add(int ask, int count) {
     int[] wishes = byAsk[ask];
     for (; count > 0; count--) {
-      int node = random.nextInt(nodes);
+      int node = dice.below(nodes);
       wishes[FIRST + wishes[COUNT]++] = node;
       wishes[wishes.length - ++wishes[CHANGES]] = node;
     }

@@ -45,9 +45,7 @@ final class Adoption {
   void adopt(Application application, int node, Survivor survivor) {
     state.requests.checkLength(survivor.size());
     long key = ContainerTable.keyOf(survivor.attempt(), survivor.sequence());
-    if (key == 0
-        || table.isFull()
-        || state.residents.indexOf(node, application.number, key) != NONE) {
+    if (key == 0 || table.isFull() || state.residents.find(node, application.number, key) != NONE) {
       throw new RefusedException("the container is known already, or there is no row for it");
     }
     if (Arrays.stream(survivor.size()).anyMatch(amount -> amount < 0 || amount > Limits.AMOUNT)) {
@@ -84,6 +82,9 @@ final class Adoption {
     int container = table.create(application.number, key, node, shape, state.timers.now());
     table.askedAs(container, 0, 0, false);
     table.telling(container, ContainerTable.GRANT_SENT);
+    table.residence(container, NONE);
+    table.rosterPosition(container, application.containers.add(container));
+    application.containers.countDeparture();
     table.outcome(container, exitStatus, diagnostics);
     state.masters.completed(application, container);
   }

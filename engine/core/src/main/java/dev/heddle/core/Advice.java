@@ -19,6 +19,11 @@ final class Advice implements Rank {
   /** The resources that limit anything. */
   final int[] counted;
 
+  /** Those of them that are neither memory nor vcores. */
+  final int[] countedOthers;
+
+  final boolean countsVcores;
+
   // The rank last asked for.
   long major;
   long minor;
@@ -38,6 +43,8 @@ final class Advice implements Rank {
     this.state = state;
     this.policy = policy;
     this.counted = countedBy(policy);
+    this.countedOthers = Arrays.stream(counted).filter(type -> type >= Vector.OTHERS).toArray();
+    this.countsVcores = counts(Vector.VCORES);
     install(policy);
   }
 
@@ -81,26 +88,20 @@ final class Advice implements Rank {
     }
   }
 
+  /** For a policy that has not failed. */
   void rank(QueueShare queue) {
-    set(0, 0);
-    if (failed) {
-      rankAsBestChild(queue);
-      return;
+    if (!queue.ranked) {
+      set(0, 0);
+      try {
+        policy.rankQueue(queue, queue.partition.totals, this);
+      } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
+        fail(e);
+      }
+      queue.major = major;
+      queue.minor = minor;
+      queue.ranked = true;
     }
-    try {
-      policy.rankQueue(queue, queue.partition.totals, this);
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
-      fail(e);
-    }
-  }
-
-  void rankAsBestChild(Entry entry) {
-    int best = entry.children.best(null);
-    if (best == RowTable.NONE) {
-      set(Long.MAX_VALUE, Long.MAX_VALUE);
-    } else {
-      set(entry.children.major(best), entry.children.minor(best));
-    }
+    set(queue.major, queue.minor);
   }
 
   double userLimit(QueueShare leaf) {

@@ -19,6 +19,7 @@ final class Application {
   final int number;
   final String user;
   final Notices notices = new Notices();
+  final Roster containers = new Roster();
   Queue queue;
   int priority;
 
@@ -31,12 +32,9 @@ final class Application {
   /** All its claims. */
   final List<Claim> claims = new ArrayList<>(1);
 
-  /** The first of its containers, earlier attempts' included until they are gone. */
-  int containers = NONE;
-
   /**
-   * Their rows by {@link ContainerTable#keyOf}. Made when its master first names one: nodes find
-   * theirs among their {@link Residents}, which spares most applications the cache misses.
+   * Its containers by {@link ContainerTable#keyOf}. Made when its master first names one: nodes
+   * find theirs among their {@link Residents}, which spares most applications the cache misses.
    */
   @Nullable Long2LongHashMap containersByKey;
 
@@ -77,10 +75,6 @@ final class Application {
     this.user = user;
     this.queue = queue;
     this.priority = priority;
-  }
-
-  boolean hasContainers() {
-    return containers != NONE;
   }
 
   @Nullable Claim findClaim(int partition) {

@@ -9,13 +9,21 @@ import org.jspecify.annotations.Nullable;
 final class Applications {
   private final Int2ObjectHashMap<Application> byNumber = new Int2ObjectHashMap<>();
 
+  /** By the low bits of the number. Numbers are consecutive, so few share a slot. */
+  private @Nullable Application[] recent = new Application[16];
+
   @Nullable Application find(int number) {
-    return byNumber.get(number);
+    int slot = number & (recent.length - 1);
+    Application found = recent[slot];
+    if (found == null || found.number != number) {
+      found = recent[slot] = byNumber.get(number);
+    }
+    return found;
   }
 
   /** The application that a row names, which outlives its rows. */
   Application get(int number) {
-    return Objects.requireNonNull(byNumber.get(number));
+    return Objects.requireNonNull(find(number));
   }
 
   /** For a command: one that has not ended. */
@@ -42,9 +50,13 @@ final class Applications {
 
   void add(Application application) {
     byNumber.put(application.number, application);
+    if (2 * byNumber.size() > recent.length) {
+      recent = new Application[2 * recent.length];
+    }
   }
 
   void remove(Application application) {
     byNumber.remove(application.number);
+    recent[application.number & (recent.length - 1)] = null;
   }
 }

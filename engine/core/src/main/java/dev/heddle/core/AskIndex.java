@@ -68,8 +68,9 @@ final class AskIndex {
 
   private int bucket(int application, int priority, long requestId) {
     long golden = 0x9E3779B97F4A7C15L;
-    long hash = (((long) application << 32) + priority) * golden;
+    long hash = (((long) application << 32) + (priority >> 3)) * golden;
     hash = ((hash ^ (hash >>> 32)) + requestId) * golden;
-    return (int) (hash >>> 32) & (buckets.length - 1);
+    // Neighbouring priorities are asked for together, and so share a cache line.
+    return ((int) (hash >>> 32) ^ (priority & 7)) & (buckets.length - 1);
   }
 }

@@ -26,10 +26,12 @@ package dev.heddle.core;
  *  58  stage of its wait for locality
  *  59  ticks in which worse-ranked asks were served instead
  *  60  reservations that it gave up in a row
- *  61  whether its host and rack rows are in the index
+ *  61  whether its host and rack rows are in the map of all such
+ *  62  how often those rows have been walked while it waited
+ *  63  whether it is spent, and kept for the moment in case it is asked for again
  *  64  first host row still to be tried
- *  68  number of its host and rack rows
- *  72  first rack row still to be tried
+ *  68  first rack row still to be tried
+ *  72  number of its host and rack rows
  *  76  wanted rows that name a host in the cluster
  *  80  wanted rows that name a rack in the cluster
  *  88  when the stage ends, or when a gang may gather again
@@ -85,10 +87,12 @@ final class AskTable extends RowTable {
   private static final int STAGE = 58;
   private static final int PASSED_OVER = 59;
   private static final int PATIENCE = 60;
-  private static final int PLACES_INDEXED = 61;
+  private static final int PLACES_MAPPED = 61;
+  private static final int WALKS = 62;
+  private static final int LINGERING = 63;
   private static final int HOST_CANDIDATES = 64;
-  private static final int PLACE_COUNT = 68;
-  private static final int RACK_CANDIDATES = 72;
+  private static final int RACK_CANDIDATES = 68;
+  private static final int PLACE_COUNT = 72;
   private static final int PRESENT_HOSTS = 76;
   private static final int PRESENT_RACKS = 80;
   private static final int DEADLINE = 88;
@@ -115,8 +119,8 @@ final class AskTable extends RowTable {
     kind(row, kind);
     relaxed(row, true);
     places(row, NONE);
-    hostCandidates(row, NONE);
-    rackCandidates(row, NONE);
+    candidates(row, false, NONE);
+    candidates(row, true, NONE);
     return row;
   }
 
@@ -141,12 +145,12 @@ final class AskTable extends RowTable {
     addInt(row, PLACE_COUNT, delta);
   }
 
-  boolean placesIndexed(int row) {
-    return getFlag(row, PLACES_INDEXED);
+  boolean placesMapped(int row) {
+    return getFlag(row, PLACES_MAPPED);
   }
 
-  void placesIndexed(int row, boolean value) {
-    putFlag(row, PLACES_INDEXED, value);
+  void placesMapped(int row, boolean value) {
+    putFlag(row, PLACES_MAPPED, value);
   }
 
   int application(int row) {
@@ -309,36 +313,40 @@ final class AskTable extends RowTable {
     putByte(row, PATIENCE, value);
   }
 
-  int hostCandidates(int row) {
-    return getInt(row, HOST_CANDIDATES);
+  boolean lingering(int row) {
+    return getFlag(row, LINGERING);
   }
 
-  void hostCandidates(int row, int value) {
-    putInt(row, HOST_CANDIDATES, value);
+  void lingering(int row, boolean value) {
+    putFlag(row, LINGERING, value);
   }
 
-  int rackCandidates(int row) {
-    return getInt(row, RACK_CANDIDATES);
+  int walks(int row) {
+    return getByte(row, WALKS);
   }
 
-  void rackCandidates(int row, int value) {
-    putInt(row, RACK_CANDIDATES, value);
+  void walks(int row, int value) {
+    putByte(row, WALKS, value);
+  }
+
+  int candidates(int row, boolean racks) {
+    return getInt(row, racks ? RACK_CANDIDATES : HOST_CANDIDATES);
+  }
+
+  void candidates(int row, boolean racks, int value) {
+    putInt(row, racks ? RACK_CANDIDATES : HOST_CANDIDATES, value);
   }
 
   int presentHosts(int row) {
     return getInt(row, PRESENT_HOSTS);
   }
 
-  void addPresentHosts(int row, int delta) {
-    addInt(row, PRESENT_HOSTS, delta);
-  }
-
   int presentRacks(int row) {
     return getInt(row, PRESENT_RACKS);
   }
 
-  void addPresentRacks(int row, int delta) {
-    addInt(row, PRESENT_RACKS, delta);
+  void addPresent(int row, boolean racks, int delta) {
+    addInt(row, racks ? PRESENT_RACKS : PRESENT_HOSTS, delta);
   }
 
   long deadline(int row) {

@@ -5,6 +5,8 @@ import static dev.heddle.core.AskTable.IDLE;
 import static dev.heddle.core.AskTable.STUCK;
 import static dev.heddle.core.RowTable.NONE;
 
+import org.agrona.collections.IntArrayList;
+
 /**
  * An ask's life. It is in the demand tree unless everything that it may use has been tried in vain
  * for a reason of its own; lack of room or of quota alone never takes it out.
@@ -23,6 +25,9 @@ final class Asks {
 
   /** Asks that would take any node, but fit only nodes that they must avoid. */
   private int firstParked = NONE;
+
+  /** Asks whose last grant has just been acknowledged. The same call often asks for more. */
+  private final IntArrayList lingering = new IntArrayList();
 
   Asks(State state) {
     this.state = state;
@@ -71,24 +76,52 @@ final class Asks {
     stand(claim, ask, IDLE);
   }
 
-  /**
-   * Changes the counts of the rows that a grant concerns. Places may be {@code NONE}.
-   *
-   * @param publish whether its claim needs publishing even if the ask's standing stays the same
-   */
-  void adjust(
-      Application application,
-      int ask,
-      int hostPlace,
-      int rackPlace,
-      int count,
-      int unseen,
-      boolean publish) {
-    adjustPlace(application, hostPlace, count, unseen);
-    adjustPlace(application, rackPlace, count, unseen);
-    table.addCount(ask, count);
-    table.addUnseen(ask, unseen);
-    settle(application.claim(table.partition(ask)), ask, publish);
+  /** Counts a grant against the rows that it concerns; follow with {@link #settle}. */
+  void lower(int ask, int hostPlace, int rackPlace) {
+    if (hostPlace != NONE) {
+      places.lower(hostPlace);
+    }
+    if (rackPlace != NONE) {
+      places.lower(rackPlace);
+    }
+    table.addCount(ask, -1);
+    table.addUnseen(ask, 1);
+  }
+
+  /** The master has seen such a grant. */
+  void seen(Application application, int ask, int hostPlace, int rackPlace) {
+    if (hostPlace != NONE) {
+      places.seen(application, hostPlace);
+    }
+    if (rackPlace != NONE) {
+      places.seen(application, rackPlace);
+    }
+    table.addUnseen(ask, -1);
+    if (isSpent(ask) && table.kind(ask) == AskTable.PLAIN) {
+      table.lingering(ask, true);
+      lingering.addInt(ask);
+    } else if (isSpent(ask)) {
+      destroy(application.claim(table.partition(ask)), ask);
+    }
+  }
+
+  /** Frees the spent asks that have not been asked for again. */
+  void sweep() {
+    while (!lingering.isEmpty()) {
+      int ask = lingering.popInt();
+      if (table.lingering(ask) && isSpent(ask)) {
+        destroy(state.claimOfAsk(ask), ask);
+      }
+    }
+  }
+
+  /** Such a grant has died before the master could see it. */
+  void restore(Application application, int ask, int hostPlace, int rackPlace) {
+    restorePlace(application, hostPlace);
+    restorePlace(application, rackPlace);
+    table.addCount(ask, 1);
+    table.addUnseen(ask, -1);
+    settle(ask);
   }
 
   /** Drops an ask that has no unacknowledged grant. */
@@ -108,14 +141,13 @@ final class Asks {
   }
 
   /** A location got its first node or lost its last, which changes who must wait for it. */
-  void presenceChanged(Location location) {
-    PlaceTable rows = places.table;
-    for (int place = location.places; place != NONE; place = rows.locationLinks.next(place)) {
-      if (rows.state(place) != PlaceTable.IDLE) {
-        places.countPresent(rows.ask(place), location, location.isPresent() ? 1 : -1);
-        settle(rows.ask(place));
-      }
-    }
+  void presenceChanged(int location, int delta) {
+    places.forEachWanting(
+        location,
+        place -> {
+          places.countPresent(places.table.ask(place), location, delta);
+          settle(places.table.ask(place));
+        });
   }
 
   void widenDue() {
@@ -169,7 +201,11 @@ final class Asks {
     settle(state.claimOfAsk(ask), ask, false);
   }
 
-  /** Follows any change of an ask or its rows, and frees it if it is of no further use. */
+  /**
+   * Follows any change of an ask or its rows, and frees it if it is of no further use.
+   *
+   * @param publish whether its claim needs publishing even if the ask's standing stays the same
+   */
   void settle(Claim claim, int ask, boolean publish) {
     int wanted = claim.application.admitted ? Math.max(0, table.count(ask)) : 0;
     releaseSurplus(ask, wanted);
@@ -183,19 +219,23 @@ final class Asks {
     if (table.kind(ask) == AskTable.GANG) {
       state.gangs.settle(claim.partition, ask, wanted);
     }
-    if (table.count(ask) <= 0 && table.unseen(ask) == 0 && table.places(ask) == NONE) {
+    if (isSpent(ask)) {
       destroy(claim, ask);
     }
     if (publish) {
-      tree.publish(claim);
+      tree.publishSoon(claim);
     }
+  }
+
+  private boolean isSpent(int ask) {
+    return table.unseen(ask) == 0 && table.count(ask) <= 0 && table.places(ask) == NONE;
   }
 
   private boolean hasSomethingToTry(int ask) {
     return !table.benched(ask)
         && ((table.acceptsAnyNode(ask) && !table.parked(ask))
-            || table.hostCandidates(ask) != NONE
-            || (table.acceptsRacks(ask) && table.rackCandidates(ask) != NONE));
+            || table.candidates(ask, false) != NONE
+            || (table.acceptsRacks(ask) && table.candidates(ask, true) != NONE));
   }
 
   private void stand(Claim claim, int ask, int standing) {
@@ -203,15 +243,17 @@ final class Asks {
     table.standing(ask, standing);
     if (old == CONTENDING) {
       claim.children.clear(table.slot(ask));
-      claim.contending--;
+      claim.contenders--;
     } else if (old == STUCK) {
       stuck.remove(ask);
     }
     if (standing == CONTENDING) {
       tree.contend(claim, ask);
-      claim.contending++;
+      claim.contenders++;
     } else if (standing == STUCK) {
       stuck.add(ask);
+    } else {
+      places.index.rest(ask);
     }
     if ((old == IDLE) != (standing == IDLE)) {
       claim.user.countWaiting(old == IDLE ? 1 : -1);
@@ -224,16 +266,18 @@ final class Asks {
       table.accounted(ask, containers);
       long[] size = state.sizeOfAsk(ask);
       double[] waiting = claim.user.leaf.waiting;
-      for (int type = 0; type < size.length; type++) {
+      waiting[Vector.MEMORY] += (double) delta * size[Vector.MEMORY];
+      waiting[Vector.VCORES] += (double) delta * size[Vector.VCORES];
+      for (int type = Vector.OTHERS; type < size.length; type++) {
         waiting[type] += (double) delta * size[type];
       }
     }
   }
 
-  private void adjustPlace(Application application, int place, int count, int unseen) {
+  private void restorePlace(Application application, int place) {
     if (place != NONE) {
-      places.table.addCount(place, count);
-      places.table.addUnseen(place, unseen);
+      places.table.addCount(place, 1);
+      places.table.addUnseen(place, -1);
       places.settle(application, place);
     }
   }
@@ -270,6 +314,7 @@ final class Asks {
     if (ask == claim.application.masterAsk) {
       claim.application.masterAsk = NONE;
     }
+    table.lingering(ask, false);
     table.free(ask);
   }
 }

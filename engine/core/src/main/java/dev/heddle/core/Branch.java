@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry whose children are entries. */
 abstract sealed class Branch extends Entry permits QueueShare, UserShare {
+  /** The slot of its only contender, while that has been shown without a rank. */
+  int unranked = RowTable.NONE;
+
   private @Nullable Entry[] bySlot = new Entry[2];
 
   Branch(int types, Steps steps) {
@@ -21,14 +24,16 @@ abstract sealed class Branch extends Entry permits QueueShare, UserShare {
   }
 
   final void disown(Entry child) {
+    hide(child);
     children.remove(child.slot);
-    child.shown = false;
     bySlot[child.slot] = null;
   }
 
   final void hide(Entry child) {
     if (child.shown) {
       child.shown = false;
+      contenders--;
+      unranked = RowTable.NONE;
       children.clear(child.slot);
     }
   }

@@ -9,9 +9,6 @@ final class Claim extends Entry implements ApplicationView {
   final Partition partition;
   UserShare user;
 
-  /** How many of its asks are in the tree. */
-  int contending;
-
   Claim(Application application, UserShare user, Steps steps) {
     super(user.size(), steps);
     this.application = application;
@@ -21,17 +18,19 @@ final class Claim extends Entry implements ApplicationView {
 
   /** Adds to what it and everything above it hold; follow with {@link DemandTree#publish}. */
   void charge(long[] size, long times) {
-    add(amounts, size, times);
+    add(size, times);
     chargeAncestors(size, times);
   }
 
   void chargeAncestors(long[] size, long times) {
-    add(user.amounts, size, times);
+    user.add(size, times);
+    user.recountShare();
     if (user.waitingAsks > 0) {
-      add(user.leaf.activeUse.amounts, size, times);
+      user.leaf.activeUse.add(size, times);
     }
     for (QueueShare queue = user.leaf; queue != null; queue = queue.parent) {
-      add(queue.amounts, size, times);
+      queue.add(size, times);
+      queue.ranked = false;
     }
   }
 

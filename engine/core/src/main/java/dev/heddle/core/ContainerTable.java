@@ -15,8 +15,9 @@ import org.agrona.collections.Int2ObjectHashMap;
  *  19  why it is being stopped
  *  20  priority
  *  24  request id
- *  32  links: its application's containers
- *  40  links: unstarted containers, or its node's unsent orders
+ *  32  position in its application's roster
+ *  36  block and slot among its node's residents
+ *  40  position among the unstarted; or links: its node's unsent orders
  *  48  when it was granted
  *  56  position of its unsent grant notice; in the end, its exit status
  *  60  whether it is being stopped or is marked for preemption
@@ -52,15 +53,15 @@ final class ContainerTable extends RowTable {
   private static final int STOP_REASON = 19;
   private static final int PRIORITY = 20;
   private static final int REQUEST_ID = 24;
-  private static final int APPLICATION_LINKS = 32;
-  private static final int PENDING_LINKS = 40;
+  private static final int ROSTER_POSITION = 32;
+  private static final int RESIDENCE = 36;
+  private static final int ORDER_LINKS = 40;
   private static final int GRANTED_AT = 48;
   private static final int NOTICE = 56;
   private static final int LEAVING = 60;
   private static final int SHAPE = 62;
 
-  final Links applicationLinks = new Links(this, APPLICATION_LINKS);
-  final Links pendingLinks = new Links(this, PENDING_LINKS);
+  final Links orderLinks = new Links(this, ORDER_LINKS);
   private final Int2ObjectHashMap<String> diagnostics = new Int2ObjectHashMap<>();
   private final Shapes shapes;
 
@@ -110,6 +111,11 @@ final class ContainerTable extends RowTable {
     free(row);
   }
 
+  /** Whether there are rows for any grant, the largest gang's included. */
+  boolean takesGrants() {
+    return size() <= Limits.CONTAINERS - Limits.GANG;
+  }
+
   boolean isStopping(int row) {
     return state(row) >= STOP_UNSENT;
   }
@@ -137,7 +143,7 @@ final class ContainerTable extends RowTable {
   }
 
   String diagnostics(int row) {
-    return diagnostics.getOrDefault(row, "");
+    return diagnostics.isEmpty() ? "" : diagnostics.getOrDefault(row, "");
   }
 
   StopReason stopReason(int row) {
@@ -147,6 +153,30 @@ final class ContainerTable extends RowTable {
   @SuppressWarnings("EnumOrdinal") // The row never leaves this process.
   void stopReason(int row, StopReason reason) {
     putByte(row, STOP_REASON, reason.ordinal());
+  }
+
+  int rosterPosition(int row) {
+    return getInt(row, ROSTER_POSITION);
+  }
+
+  void rosterPosition(int row, int value) {
+    putInt(row, ROSTER_POSITION, value);
+  }
+
+  int residence(int row) {
+    return getInt(row, RESIDENCE);
+  }
+
+  void residence(int row, int value) {
+    putInt(row, RESIDENCE, value);
+  }
+
+  int unstartedAt(int row) {
+    return getInt(row, ORDER_LINKS);
+  }
+
+  void unstartedAt(int row, int value) {
+    putInt(row, ORDER_LINKS, value);
   }
 
   int application(int row) {

@@ -21,7 +21,7 @@ final class Containers {
   private final Residents residents;
   private final MasterOutbox masters;
   private final NodeOutbox orders;
-  private final RowQueue unstarted;
+  private final Unstarted unstarted;
 
   Containers(State state) {
     this.state = state;
@@ -31,7 +31,7 @@ final class Containers {
     this.residents = state.residents;
     this.masters = state.masters;
     this.orders = state.orders;
-    this.unstarted = new RowQueue(table.pendingLinks);
+    this.unstarted = new Unstarted(table, state.timeouts.unstartedExpiry());
   }
 
   int find(Application application, int attempt, long sequence) {
@@ -45,8 +45,15 @@ final class Containers {
   }
 
   void forEach(Application application, IntConsumer visitor) {
-    for (int row = application.containers; row != NONE; row = table.applicationLinks.next(row)) {
-      visitor.accept(row);
+    Roster roster = application.containers;
+    for (int position = 0; position < roster.extent(); position++) {
+      int row = roster.get(position);
+      if (row >= 0
+          && table.residence(row) != NONE
+          && table.application(row) == application.number
+          && table.rosterPosition(row) == position) {
+        visitor.accept(row);
+      }
     }
   }
 
@@ -67,7 +74,7 @@ final class Containers {
     return payer;
   }
 
-  /** Makes a container of room that has been taken. */
+  /** Makes a container of room that has been taken. Follow with {@link Asks#settle}. */
   void grant(Claim asker, int ask, int node) {
     Application application = asker.application;
     boolean master = ask == application.masterAsk;
@@ -77,7 +84,6 @@ final class Containers {
     table.askedAs(container, asks.priority(ask), asks.requestId(ask), master);
     enrol(application, node, key, container);
     unstarted.add(container);
-    state.planner.granted(asker, ask);
 
     boolean named = asks.places(ask) != NONE;
     int hostPlace = named ? state.places.findWanting(ask, nodes.host(node)) : NONE;
@@ -85,18 +91,37 @@ final class Containers {
     if (master) {
       nodes.addHeldByMasters(node, table.size(container), 1);
       state.attempts.masterPlaced(application, node);
+      asks.addCount(ask, -1);
     } else {
       masters.granted(application, container, ask, hostPlace, rackPlace);
+      state.asks.lower(ask, hostPlace, rackPlace);
     }
-    state.asks.adjust(application, ask, hostPlace, rackPlace, -1, master ? 0 : 1, true);
     state.listener.containerGranted(state.view.of(container));
   }
 
   void enrol(Application application, int node, long key, int container) {
     residents.add(node, application.number, key, container);
-    application.containers = table.applicationLinks.push(application.containers, container);
+    table.rosterPosition(container, application.containers.add(container));
     if (application.containersByKey != null) {
       application.containersByKey.put(key, container);
+    }
+  }
+
+  /** The report has a guess at the container's row, and is left with the answer. */
+  void apply(ContainerReports.Item report) {
+    int container =
+        nodes.isLive(report.node)
+            ? residents.confirm(report.container, report.node, report.application, report.key)
+            : NONE;
+    report.container = container;
+    if (container == NONE) {
+      return;
+    }
+    if (report.finished) {
+      Application owner = state.applications.get(report.application);
+      complete(owner, container, report.exitStatus, report.diagnostics);
+    } else {
+      started(container);
     }
   }
 
@@ -129,19 +154,18 @@ final class Containers {
     }
   }
 
-  /** Ends the container at this index among its node's {@link Residents}. */
-  void complete(Application application, int node, int index, int exitStatus, String diagnostics) {
-    int container = residents.get(node, index);
+  void complete(Application application, int container, int exitStatus, String diagnostics) {
+    int node = table.node(container);
     interrupt(application, container);
     if (table.leaving(container)) {
       markLeaving(container, false);
       state.reservations.victimGone(node, container);
     }
-    residents.remove(node, index);
+    residents.remove(container);
     if (table.isMaster(container)) {
       nodes.addHeldByMasters(node, table.size(container), -1);
     }
-    application.containers = table.applicationLinks.remove(application.containers, container);
+    application.containers.countDeparture();
     if (application.containersByKey != null) {
       application.containersByKey.remove(table.key(container));
     }
@@ -156,16 +180,14 @@ final class Containers {
   }
 
   void expireUnstarted() {
-    while (unstarted.oldest() != NONE && nextDeadline() <= state.timers.now()) {
-      int container = unstarted.oldest();
-      stop(state.applicationOfContainer(container), container, StopReason.EXPIRED);
+    long now = state.timers.now();
+    for (int row = unstarted.expired(now); row != NONE; row = unstarted.expired(now)) {
+      stop(state.applicationOfContainer(row), row, StopReason.EXPIRED);
     }
   }
 
   long nextDeadline() {
-    return unstarted.oldest() == NONE
-        ? Timeouts.NEVER
-        : Timeouts.after(table.grantedAt(unstarted.oldest()), state.timeouts.unstartedExpiry());
+    return unstarted.nextDeadline();
   }
 
   /** Calls off whatever was under way for a container. */

@@ -5,16 +5,15 @@ import static dev.heddle.core.RowTable.NONE;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Who waits for what, in the policy's order: queue, user, application, ask. Each entry shows its
  * parent the shapes that wait below it and that its limit allows. A limit therefore blocks or frees
- * a whole subtree by changing one mask, and an entry with nothing to show is not even ranked.
+ * a whole subtree by changing one mask, and an entry is ranked only when it has something to show
+ * and a rival.
  */
 final class DemandTree {
-  /** Keeps rounding from blocking a user who is exactly at the limit. */
-  private static final double LOAD_SLACK = 1 - 1e-12;
-
   private final State state;
   private final Advice advice;
   private final Shapes shapes;
@@ -22,6 +21,11 @@ final class DemandTree {
   private final long[] mask = new long[Shapes.MAX_WORDS];
   private final long[] filter = new long[Shapes.MAX_WORDS];
   private final List<UserShare> reranked = new ArrayList<>();
+
+  /** A claim whose publishing has been put off. */
+  private @Nullable Claim pending;
+
+  private boolean unopposed;
 
   DemandTree(State state) {
     this.state = state;
@@ -42,11 +46,26 @@ final class DemandTree {
     claim.children.set(asks.slot(ask), asks.priority(ask), asks.requestId(ask), mask, 0, words);
   }
 
+  /** As {@link #publish(Claim)}, but a run of changes to one claim costs one walk of the tree. */
+  void publishSoon(Claim claim) {
+    if (pending != claim) {
+      flush();
+      pending = claim;
+    }
+  }
+
+  void flush() {
+    Claim claim = pending;
+    if (claim != null) {
+      pending = null;
+      publish(claim);
+    }
+  }
+
   /** Brings the ranks and masks from a claim to the root up to date. */
   void publish(Claim claim) {
     UserShare user = claim.user;
-    if (claim.contending > 0 && claim.children.union(mask, shapes.words())) {
-      advice.rank(claim);
+    if (claim.contenders > 0 && claim.children.union(mask, shapes.words())) {
       show(claim, user);
     } else {
       user.hide(claim);
@@ -56,7 +75,6 @@ final class DemandTree {
 
   void publish(UserShare user) {
     QueueShare leaf = user.leaf;
-    user.recountShare(advice.counted);
     if (user.blocked) {
       leaf.blockedUsers.remove(user);
       user.blocked = false;
@@ -79,7 +97,6 @@ final class DemandTree {
   void publish(QueueShare queue) {
     for (QueueShare parent = queue.parent; parent != null; queue = parent, parent = queue.parent) {
       if (grantableShapes(queue, mask)) {
-        advice.rank(queue);
         show(queue, parent);
       } else {
         parent.hide(queue);
@@ -92,6 +109,7 @@ final class DemandTree {
    * down allow it, or {@code NONE}. The queue's own ceiling may be left out.
    */
   int best(QueueShare top, long[] wanted, boolean ownCeiling) {
+    flush();
     int words = shapes.words();
     while (ownCeiling ? grantableShapes(top, filter) : top.children.union(filter, words)) {
       long any = filter[0] &= wanted[0];
@@ -102,13 +120,18 @@ final class DemandTree {
         break;
       }
       QueueShare queue = top;
+      int most = queue.contenders;
       while (!queue.leaf) {
         int slot = queue.children.best(filter);
         queue.children.narrow(slot, filter, words);
         queue = (QueueShare) queue.child(slot);
+        most = Math.max(most, queue.contenders);
       }
-      UserShare user = (UserShare) queue.child(queue.children.slots() == 1 ? 0 : bestUser(queue));
+      UserShare user =
+          (UserShare)
+              queue.child(queue.contenders == 1 ? queue.children.best(filter) : bestUser(queue));
       if (user.load <= queue.userLimit) {
+        unopposed = most == 1 && user.contenders == 1 && queue.blockedUsers.isEmpty();
         Entry claim = user.child(user.children.best(filter));
         return claim.children.value(claim.children.best(filter));
       }
@@ -118,21 +141,28 @@ final class DemandTree {
     return NONE;
   }
 
+  /** Whether the last {@link #best} found no rival, not even a user whom a grant might free. */
+  boolean wasUnopposed() {
+    return unopposed;
+  }
+
   /** Whether the user's limit and every ceiling allow the claim one more container. */
   boolean allows(Claim claim, long[] size) {
     return !isOverLimit(claim.user) && underCeilings(claim, size);
   }
 
   boolean isOverLimit(UserShare user) {
-    return loadOf(user) > advice.userLimit(user.leaf);
+    return user.currentLoad() > advice.userLimit(user.leaf);
   }
 
   boolean underCeilings(Claim claim, long[] size) {
-    for (QueueShare queue = claim.user.leaf; queue != null; queue = queue.parent) {
-      for (int type = 0; queue.ceiling != null && type < size.length; type++) {
-        if (size[type] > queue.room(type)) {
-          return false;
-        }
+    return underCeilings(claim.user.leaf, size);
+  }
+
+  boolean underCeilings(QueueShare leaf, long[] size) {
+    for (QueueShare queue = leaf; queue != null; queue = queue.parent) {
+      if (!queue.hasRoomFor(size)) {
+        return false;
       }
     }
     return true;
@@ -153,11 +183,23 @@ final class DemandTree {
     if (claim.partition != other.partition) {
       return claim.partition.index > other.partition.index;
     }
-    QueueShare left = claim.user.leaf;
-    QueueShare right = other.user.leaf;
-    if (left == right || advice.failed) {
+    if (claim.user.leaf == other.user.leaf || advice.failed) {
       return outranks(claim, other);
     }
+    return precedes(claim.user.leaf, other.user.leaf);
+  }
+
+  /** Whether all asks of one leaf would be served before all of another. */
+  boolean whollyPrecedes(QueueShare leaf, QueueShare other) {
+    return leaf != other
+        && leaf.partition == other.partition
+        && !advice.failed
+        && precedes(leaf, other);
+  }
+
+  private boolean precedes(QueueShare leaf, QueueShare other) {
+    QueueShare left = leaf;
+    QueueShare right = other;
     while (left.parent != right.parent) {
       if (left.queue.depth >= right.queue.depth) {
         left = Objects.requireNonNull(left.parent);
@@ -182,8 +224,30 @@ final class DemandTree {
   private void rank(Entry entry) {
     if (entry instanceof Claim claim) {
       advice.rank(claim);
+    } else if (entry instanceof QueueShare queue && !advice.failed) {
+      advice.rank(queue);
     } else {
-      advice.rank((QueueShare) entry);
+      rankAsBestChild((Branch) entry);
+    }
+  }
+
+  private void rankAsBestChild(Branch branch) {
+    catchUp(branch);
+    int best = branch.children.best(null);
+    if (best == NONE) {
+      advice.set(Long.MAX_VALUE, Long.MAX_VALUE);
+    } else {
+      advice.set(branch.children.major(best), branch.children.minor(best));
+    }
+  }
+
+  /** Ranks the child that has so far had no rival. */
+  private void catchUp(Branch parent) {
+    int slot = parent.unranked;
+    if (slot != NONE) {
+      parent.unranked = NONE;
+      rank(parent.child(slot));
+      parent.children.rerank(slot, advice.major, advice.minor);
     }
   }
 
@@ -205,7 +269,7 @@ final class DemandTree {
     } while (demoted);
     while (!reranked.isEmpty()) {
       UserShare user = reranked.remove(reranked.size() - 1);
-      advice.rankAsBestChild(user);
+      rankAsBestChild(user);
       leaf.children.rerank(user.slot, advice.major, advice.minor);
     }
     return slot;
@@ -213,44 +277,46 @@ final class DemandTree {
 
   private void showUser(UserShare user) {
     QueueShare leaf = user.leaf;
-    if (!user.children.union(mask, shapes.words())) {
+    if (user.contenders == 0 || !user.children.union(mask, shapes.words())) {
       leaf.hide(user);
       return;
     }
-    user.load = user.hasPledges() ? loadOf(user) : user.share * LOAD_SLACK / user.weight;
+    user.load = user.currentLoad();
     if (user.load > leaf.userLimit) {
       user.blocked = true;
       leaf.blockedUsers.add(user);
       leaf.hide(user);
       return;
     }
-    // A leaf's only user has no one to be ranked against.
-    if (leaf.children.slots() > 1 || advice.failed) {
-      advice.rankAsBestChild(user);
-    }
     show(user, leaf);
   }
 
-  private double loadOf(UserShare user) {
-    Totals totals = user.leaf.partition.totals;
-    return totals.dominantShare(user.limitedUse(), advice.counted) * LOAD_SLACK / user.weight;
-  }
-
   private void show(Entry entry, Branch parent) {
-    entry.shown = true;
+    if (!entry.shown) {
+      catchUp(parent);
+      entry.shown = true;
+      parent.contenders++;
+    }
+    if (parent.contenders == 1) {
+      parent.unranked = entry.slot;
+    } else {
+      rank(entry);
+    }
     parent.children.set(entry.slot, advice.major, advice.minor, mask, 0, shapes.words());
   }
 
   /** Copies out what waits under a queue and fits its ceiling, if anything does. */
   private boolean grantableShapes(QueueShare queue, long[] out) {
     int words = shapes.words();
-    if (!queue.children.union(out, words)) {
+    if (queue.contenders == 0 || !queue.children.union(out, words)) {
       return false;
     }
     if (queue.ceiling == null) {
       return true;
     }
-    for (int type : advice.counted) {
+    shapes.restrict(out, Vector.MEMORY, queue.room(Vector.MEMORY));
+    shapes.restrict(out, Vector.VCORES, queue.room(Vector.VCORES));
+    for (int type : advice.countedOthers) {
       shapes.restrict(out, type, queue.room(type));
     }
     long any = out[0];

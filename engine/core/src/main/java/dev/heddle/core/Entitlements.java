@@ -34,7 +34,7 @@ final class Entitlements {
 
   /** What is asked for in and below a queue, beyond what it holds. */
   long[] waiting(QueueShare share) {
-    return demand(share).waiting.amounts;
+    return demand(share).waiting.toArray();
   }
 
   private Demand demand(QueueShare share) {

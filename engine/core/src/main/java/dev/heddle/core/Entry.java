@@ -12,8 +12,11 @@ abstract sealed class Entry extends Vector permits Branch, Claim {
   /** Whether it is in contention there. Knowing that here spares a look at the parent. */
   boolean shown;
 
+  /** How many of its children are in contention. */
+  int contenders;
+
   Entry(int types, Steps steps) {
-    super(new long[types]);
+    super(types);
     this.children = new Tournament(steps);
   }
 

@@ -1,5 +1,7 @@
 package dev.heddle.core;
 
+import static dev.heddle.core.RowTable.NONE;
+
 import org.agrona.collections.IntHashSet;
 
 /** The nodes that an application keeps off: its blacklist, and where its masters failed. */
@@ -30,10 +32,10 @@ final class Exclusions {
     if (application.blacklist == null) {
       application.blacklist = new IntHashSet();
     }
-    Location known = locations.find(name);
-    if (known == null || !application.blacklist.contains(known.id)) {
+    int known = locations.find(name);
+    if (known == NONE || !application.blacklist.contains(known)) {
       state.requests.checkRoom(application);
-      Location location = locations.retain(name);
+      Location location = locations.get(locations.retain(name));
       application.blacklist.add(location.id);
       application.rows++;
       location.forEachNode(
@@ -46,8 +48,8 @@ final class Exclusions {
   }
 
   void unblacklist(Application application, String name) {
-    Location known = locations.find(name);
-    if (known != null && application.blacklist != null && application.blacklist.remove(known.id)) {
+    int known = locations.find(name);
+    if (known != NONE && application.blacklist != null && application.blacklist.remove(known)) {
       locations.release(known);
       application.rows--;
       application.forEachAsk(state.asks::wake);
@@ -66,7 +68,7 @@ final class Exclusions {
       Location location = locations.get(id);
       location.forEachNode(
           node -> {
-            boolean countedWithRack = !location.isRack && blacklist.contains(nodes.rack(node));
+            boolean countedWithRack = !Locations.isRack(id) && blacklist.contains(nodes.rack(node));
             if (nodes.takesWork(node)
                 && nodes.partition(node) == claim.partition.index
                 && !countedWithRack) {
@@ -106,7 +108,7 @@ final class Exclusions {
     stopAvoiding(application);
     if (application.blacklist != null) {
       application.rows -= application.blacklist.size();
-      application.blacklist.forEachInt(id -> locations.release(locations.get(id)));
+      application.blacklist.forEachInt(locations::release);
       application.blacklist = null;
     }
   }

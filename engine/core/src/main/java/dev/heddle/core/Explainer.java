@@ -168,13 +168,13 @@ final class Explainer {
                   .formatted(
                       words.queue(queue),
                       words.amount(type, queue.ceiling[type]),
-                      words.amount(type, queue.amounts[type]),
+                      words.amount(type, queue.get(type)),
                       words.amount(type, size[type]),
                       words.remedy(
                           Limit.CEILING,
                           queue,
                           application.user,
-                          Vector.sum(queue.amounts, size, 1))));
+                          Vector.sum(queue.toArray(), size, 1))));
         }
       }
     }
@@ -182,8 +182,8 @@ final class Explainer {
   }
 
   private @Nullable Explanation userLimit(UserShare user, long[] size) {
-    long[] needed = Vector.sum(user.amounts, size, 1);
-    long[] held = user.limitedUse();
+    long[] needed = Vector.sum(user.toArray(), size, 1);
+    long[] held = user.limitedUse().toArray();
     double share = state.advice.userLimit(user.leaf) * user.weight;
     for (int type : counted) {
       long total = user.leaf.partition.totals.get(type);

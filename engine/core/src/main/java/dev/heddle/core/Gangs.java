@@ -194,7 +194,7 @@ final class Gangs {
       if (!state.tree.allows(claim, state.sizeOfAsk(ask))) {
         return false;
       }
-      node = state.placement.choose(claim, ask);
+      node = state.placement.choose(claim, ask, false);
     }
     state.asks.unpark(ask);
     return true;
@@ -214,6 +214,8 @@ final class Gangs {
     for (int i = 0; i < pledges.size(); i++) {
       state.containers.grant(claim, ask, pledges.getInt(i));
     }
+    state.planner.granted(claim, ask);
+    state.asks.settle(claim, ask, true);
     pledges.clear();
   }
 
@@ -256,7 +258,7 @@ final class Gangs {
     for (int type : state.advice.counted) {
       long available = 0;
       for (Partition partition : state.partitions.all) {
-        available += partitionOf(ask).reaches(partition) ? partition.totals.available[type] : 0;
+        available += partitionOf(ask).reaches(partition) ? partition.totals.available.get(type) : 0;
       }
       if (size[type] * table.count(ask) > Math.max(0, available)) {
         return false;

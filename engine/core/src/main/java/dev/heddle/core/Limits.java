@@ -12,12 +12,12 @@ public final class Limits {
   public static final int QUEUE_DEPTH = 64;
 
   /** Past this, asks wait. */
-  public static final int CONTAINERS = 1 << 26;
+  public static final int CONTAINERS = 32_000_000;
 
-  public static final int ASKS = 1 << 24;
+  public static final int ASKS = 16_000_000;
 
   /** Host and rack rows, over all asks. */
-  public static final int PLACES = 1 << 26;
+  public static final int PLACES = 32_000_000;
 
   /** Asks, host rows, rack rows and blacklist entries together. */
   public static final int ROWS_PER_APPLICATION = 1 << 21;

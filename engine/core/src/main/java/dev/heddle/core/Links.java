@@ -5,6 +5,8 @@ import static dev.heddle.core.RowTable.NONE;
 /**
  * Doubly linked lists through eight bytes of each row. The owner keeps the head, and the methods
  * return the new one. Neighbours are only written, so a neighbour out of cache stalls nothing.
+ * Where there is no neighbour the row itself takes the write, which spares a branch that no
+ * processor could predict.
  */
 final class Links {
   private final RowTable table;
@@ -26,24 +28,22 @@ final class Links {
   }
 
   int push(int head, int row) {
+    table.putInt(ifNone(head, row, head), previous, row);
     table.putInt(row, previous, NONE);
     table.putInt(row, next, head);
-    if (head != NONE) {
-      table.putInt(head, previous, row);
-    }
     return row;
   }
 
+  /** The row's own links mean nothing afterwards. */
   int remove(int head, int row) {
     int before = previous(row);
     int after = next(row);
-    if (after != NONE) {
-      table.putInt(after, previous, before);
-    }
-    if (before == NONE) {
-      return after;
-    }
-    table.putInt(before, next, after);
-    return head;
+    table.putInt(ifNone(after, row, after), previous, before);
+    table.putInt(ifNone(before, row, before), next, after);
+    return ifNone(before, after, head);
+  }
+
+  private static int ifNone(int row, int then, int otherwise) {
+    return otherwise ^ ((otherwise ^ then) & (row >> 31));
   }
 }

@@ -4,39 +4,40 @@ import static dev.heddle.core.RowTable.NONE;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
-/** A host or a rack: its nodes, if it has any yet, and the rows of asks that name it. */
+/** A host or a rack: its nodes, if it has any yet, and the rows that are parked there. */
 final class Location {
   final int id;
   final String name;
-  final boolean isRack;
-
-  /** The nodes, rows and blacklists that refer to it. */
-  int users;
-
-  int places = NONE;
-  int parkedPlaces = NONE;
 
   /** Where the next search of its nodes starts, so that containers spread over them. */
   int cursor;
 
-  /** Its nodes as words of a {@link NodeSet}: pairs of a word's index and its bits. */
+  /** Its nodes as a sparse set of bits: pairs of a word's index and that word. */
   private long[] members = new long[2];
 
   private int words;
+  private @Nullable Waiters waiters;
 
   Location(int id, String name) {
     this.id = id;
     this.name = name;
-    this.isRack = isRack(name);
   }
 
-  static boolean isRack(String name) {
-    return name.startsWith("/");
+  Waiters waiters() {
+    if (waiters == null) {
+      waiters = new Waiters();
+    }
+    return waiters;
   }
 
-  boolean isPresent() {
-    return words > 0;
+  /** As {@link Locations#onlyNode}. */
+  int onlyNode() {
+    if (words == 1 && Long.bitCount(wordBits(0)) == 1) {
+      return (wordIndex(0) << 6) + Long.numberOfTrailingZeros(wordBits(0));
+    }
+    return words == 0 ? NONE : Locations.SEVERAL;
   }
 
   int words() {

@@ -13,20 +13,16 @@ final class MasterOutbox {
   private final ContainerView view;
   private final Applications applications;
   private final Asks asks;
-  private final Places places;
+  private final Lookahead lookahead;
   private final SchedulerListener listener;
   private final IntArrayQueue withNews = new IntArrayQueue(NONE);
-
-  /** Keeps the compiler from dropping {@link #preload}. */
-  @SuppressWarnings("UnusedVariable")
-  private int preloaded;
 
   MasterOutbox(State state) {
     this.containers = state.containerTable;
     this.view = state.view;
     this.applications = state.applications;
     this.asks = state.asks;
-    this.places = state.places;
+    this.lookahead = state.lookahead;
     this.listener = state.listener;
   }
 
@@ -53,6 +49,7 @@ final class MasterOutbox {
       if (!containers.isMaster(container)) {
         delivered(application, containers.node(container), containers.key(container));
       }
+      application.containers.free(containers.rosterPosition(container));
       containers.destroy(container);
     }
   }
@@ -61,8 +58,13 @@ final class MasterOutbox {
   void withdrawIfUnsent(Application application, int container) {
     if (containers.telling(container) == ContainerTable.GRANT_UNSENT) {
       int position = containers.notice(container);
-      forgetGrant(application, position, 1);
-      application.notices.withdraw(position, container);
+      Notices notices = application.notices;
+      asks.restore(
+          application,
+          notices.ask(position),
+          notices.hostPlace(position),
+          notices.rackPlace(position));
+      notices.withdraw(position, container);
       containers.telling(container, ContainerTable.SILENT);
     }
   }
@@ -87,8 +89,7 @@ final class MasterOutbox {
         if (!sink.completed(position + 1, view.of(container))) {
           return false;
         }
-        notices.keepEnd(position, containers.node(container), containers.key(container));
-        containers.destroy(container);
+        keepEnd(notices, position, container);
       } else if (notices.ask(position) < 0) {
         if (!passOn(notices.ask(position), position + 1, view.of(container), sink)) {
           return false;
@@ -112,17 +113,17 @@ final class MasterOutbox {
           "event %d is acknowledged, but the last one sent is %d"
               .formatted(lastSeen, notices.sent));
     }
-    preload(notices, lastSeen);
-    for (; notices.acknowledged < lastSeen; notices.acknowledged++) {
-      if (notices.ask(notices.acknowledged) >= 0) {
-        forgetGrant(application, notices.acknowledged, 0);
-      } else if (notices.ask(notices.acknowledged) == Notices.COMPLETION) {
-        delivered(
-            application,
-            notices.endedOn(notices.acknowledged),
-            notices.endedKey(notices.acknowledged));
+    lookahead.notices(application, lastSeen);
+    for (long position = notices.acknowledged; position < lastSeen; position++) {
+      int ask = notices.ask(position);
+      if (ask >= 0) {
+        asks.seen(application, ask, notices.hostPlace(position), notices.rackPlace(position));
+      } else if (ask <= Notices.ENDED) {
+        application.containers.free(Notices.rosterPosition(ask));
+        delivered(application, notices.endedOn(position), notices.endedKey(position));
       }
     }
+    notices.acknowledged = Math.max(notices.acknowledged, lastSeen);
   }
 
   /**
@@ -139,8 +140,7 @@ final class MasterOutbox {
           completions.addInt(container);
           notices.withdraw(position, container);
         } else {
-          notices.keepEnd(position, containers.node(container), containers.key(container));
-          containers.destroy(container);
+          keepEnd(notices, position, container);
         }
       }
     }
@@ -148,15 +148,6 @@ final class MasterOutbox {
     acknowledge(application, notices.end);
     notices.reset();
     completions.forEachInt(container -> tell(application, container, Notices.COMPLETION));
-  }
-
-  /** The rows have left the cache by now. In a short loop their misses overlap. */
-  private void preload(Notices notices, long end) {
-    for (long position = notices.acknowledged; position < end; position++) {
-      if (notices.ask(position) >= 0 && notices.hostPlace(position) != NONE) {
-        preloaded += places.touch(notices.hostPlace(position));
-      }
-    }
   }
 
   private static boolean passOn(int kind, long number, ContainerView view, NoticeSink sink) {
@@ -168,11 +159,13 @@ final class MasterOutbox {
     };
   }
 
-  private void forgetGrant(Application application, long position, int restored) {
-    Notices notices = application.notices;
-    int host = notices.hostPlace(position);
-    int rack = notices.rackPlace(position);
-    asks.adjust(application, notices.ask(position), host, rack, restored, -1, false);
+  private void keepEnd(Notices notices, long position, int container) {
+    notices.keepEnd(
+        position,
+        containers.node(container),
+        containers.key(container),
+        containers.rosterPosition(container));
+    containers.destroy(container);
   }
 
   private void delivered(Application application, int node, long key) {

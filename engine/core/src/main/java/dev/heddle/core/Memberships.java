@@ -103,7 +103,7 @@ final class Memberships {
 
   /** Forgets an application that has ended, once its last container has gone. */
   void forgetIfDrained(Application application) {
-    if (application.removed && !application.hasContainers()) {
+    if (application.removed && application.containers.size() == 0) {
       application.claims.forEach(this::detach);
       application.claims.clear();
       state.applications.remove(application);
@@ -179,10 +179,6 @@ final class Memberships {
       user = new UserShare(application.user, leaf, weight, state.steps);
       member.shares.put(partition, user);
       leaf.adopt(user);
-      if (user.slot == 1 && leaf.children.value(0) >= 0) {
-        // The first user was not ranked while they were alone.
-        state.tree.publish((UserShare) leaf.child(0));
-      }
     }
     return user;
   }
@@ -190,14 +186,15 @@ final class Memberships {
   private void attach(Claim claim) {
     claim.user.adopt(claim);
     claim.user.claims++;
-    claim.chargeAncestors(claim.amounts, 1);
+    claim.chargeAncestors(claim.toArray(), 1);
     state.tree.publish(claim);
   }
 
   /** The claim has no ask that waits. */
   private void detach(Claim claim) {
+    state.tree.flush();
     UserShare user = claim.user;
-    claim.chargeAncestors(claim.amounts, -1);
+    claim.chargeAncestors(claim.toArray(), -1);
     user.disown(claim);
     state.tree.publish(user);
     if (--user.claims == 0) {

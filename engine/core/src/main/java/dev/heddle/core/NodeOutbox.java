@@ -21,7 +21,7 @@ final class NodeOutbox {
   /** The container's state says which order it is. */
   void add(int container) {
     int node = containers.node(container);
-    nodes.orders(node, containers.pendingLinks.push(nodes.orders(node), container));
+    nodes.orders(node, containers.orderLinks.push(nodes.orders(node), container));
     if (!nodes.announced(node)) {
       nodes.announced(node, true);
       withOrders.add(node);
@@ -30,7 +30,7 @@ final class NodeOutbox {
 
   void remove(int container) {
     int node = containers.node(container);
-    nodes.orders(node, containers.pendingLinks.remove(nodes.orders(node), container));
+    nodes.orders(node, containers.orderLinks.remove(nodes.orders(node), container));
     if (nodes.orders(node) == NONE) {
       unannounce(node);
     }

@@ -98,8 +98,8 @@ final class NodeSurvey {
     if (withRoom > reservedWithRoom) {
       return new Explanation(Cause.NOTHING, "It is about to be served.");
     }
-    return asks.parked(ask) && partition.reach.nodesFitting(asks.shape(ask)).size() > 0
-        ? excluded(partition.reach.nodesFitting(asks.shape(ask)).size(), "had room for one")
+    return asks.parked(ask) && partition.reach.isPlaceable(asks.shape(ask))
+        ? excluded(partition.reach.count(asks.shape(ask), Limits.NODES), "had room for one")
         : full();
   }
 
@@ -132,8 +132,8 @@ final class NodeSurvey {
             .formatted(
                 lack,
                 words.amount(shown, partition.totals.capacity[shown]),
-                words.amount(shown, state.queues.root(partition).amounts[shown]),
-                words.amount(shown, leaf.amounts[shown]),
+                words.amount(shown, state.queues.root(partition).get(shown)),
+                words.amount(shown, leaf.get(shown)),
                 words.queue(leaf)));
   }
 

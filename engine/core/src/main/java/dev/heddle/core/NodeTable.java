@@ -1,5 +1,7 @@
 package dev.heddle.core;
 
+import org.agrona.BitUtil;
+
 /**
  * Nodes. What a grant touches is in the first cache line.
  *
@@ -15,7 +17,8 @@ package dev.heddle.core;
  *  24  first container with an unsent order
  *  28  whether it is in the queue of offers
  *  29  whether it is in the queue of nodes with new orders
- *  32  free amount of each resource; the capacity of each; what masters hold of each;
+ *  32  links: the nodes in the order in which they were heard
+ *  40  free amount of each resource; the capacity of each; what masters hold of each;
  *      links of those two queues
  * </pre>
  */
@@ -35,14 +38,18 @@ final class NodeTable extends RowTable {
   private static final int ORDERS = 24;
   private static final int OFFERED = 28;
   private static final int ANNOUNCED = 29;
-  private static final int AMOUNTS = 32;
+  private static final int SILENCE_LINKS = 32;
+  private static final int AMOUNTS = 40;
 
+  final Links silenceLinks = new Links(this, SILENCE_LINKS);
   final Links offerLinks;
   final Links announcementLinks;
   private final int types;
 
   NodeTable(int types) {
-    super(AMOUNTS + (3 * types + 2) * Long.BYTES, Limits.NODES);
+    super(
+        BitUtil.align(AMOUNTS + (3 * types + 2) * Long.BYTES, BitUtil.CACHE_LINE_LENGTH),
+        Limits.NODES);
     this.types = types;
     offerLinks = new Links(this, AMOUNTS + 3 * types * Long.BYTES);
     announcementLinks = new Links(this, AMOUNTS + (3 * types + 1) * Long.BYTES);
@@ -83,6 +90,14 @@ final class NodeTable extends RowTable {
 
   void addAvailable(int row, int type, long delta) {
     putLong(row, element(AMOUNTS, type, types), available(row, type) + delta);
+  }
+
+  void addAvailable(int row, long[] size, int sign) {
+    addAvailable(row, Vector.MEMORY, sign * size[Vector.MEMORY]);
+    addAvailable(row, Vector.VCORES, sign * size[Vector.VCORES]);
+    for (int type = Vector.OTHERS; type < types; type++) {
+      addAvailable(row, type, sign * size[type]);
+    }
   }
 
   long capacity(int row, int type) {

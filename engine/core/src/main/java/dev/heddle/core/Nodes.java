@@ -4,6 +4,7 @@ import static dev.heddle.core.NodeTable.ACTIVE;
 import static dev.heddle.core.NodeTable.GONE;
 import static dev.heddle.core.NodeTable.SUSPECT;
 
+import java.util.Arrays;
 import java.util.function.Predicate;
 import org.agrona.collections.Int2ObjectHashMap;
 
@@ -13,12 +14,13 @@ final class Nodes {
 
   private final State state;
   private final NodeTable table;
-  private final Int2ObjectHashMap<Timers.Timer> silenceTimers = new Int2ObjectHashMap<>();
+  private final Silences silences;
   private final Int2ObjectHashMap<String> names = new Int2ObjectHashMap<>();
 
   Nodes(State state) {
     this.state = state;
     this.table = state.nodeTable;
+    this.silences = new Silences(table, state.timeouts);
   }
 
   int live(int node) {
@@ -36,14 +38,13 @@ final class Nodes {
     check(hostName, rackName);
     check(capacity);
     Partition partition = state.partitions.declare(label);
-    Location host = state.locations.retain(hostName);
-    Location rack = state.locations.retain(rackName);
-    int node = table.create(host.id, rack.id, partition.index, state.timers.now());
+    int host = state.locations.retain(hostName);
+    int rack = state.locations.retain(rackName);
+    int node = table.create(host, rack, partition.index, state.timers.now());
     names.put(node, name);
     partition.nodes++;
     setCapacity(node, capacity);
-    long[] smallest = state.requests.normalized(new long[state.types]);
-    state.residents.open(node, state.room.countWhenEmpty(node, smallest));
+    state.residents.open(node);
     join(host, node);
     join(rack, node);
     activate(node);
@@ -51,10 +52,25 @@ final class Nodes {
   }
 
   void heard(int node) {
+    silences.remove(node);
     table.lastHeard(node, state.timers.now());
     if (table.state(node) == SUSPECT) {
       activate(node);
       state.listener.nodeRecovered(node);
+    } else {
+      silences.add(node);
+    }
+  }
+
+  long nextDeadline() {
+    return silences.nextDeadline();
+  }
+
+  /** Suspects or gives up each node that has been silent for too long. */
+  void checkSilences() {
+    long now = state.timers.now();
+    for (int node = silences.overdue(now); node != RowTable.NONE; node = silences.overdue(now)) {
+      fellSilent(node);
     }
   }
 
@@ -70,8 +86,8 @@ final class Nodes {
   }
 
   boolean awaitsStarts(int node) {
-    for (int index = state.residents.count(node) - 1; index >= 0; index--) {
-      if (state.containerTable.state(state.residents.get(node, index)) == ContainerTable.GRANTED) {
+    for (int container : state.residents.on(node)) {
+      if (state.containerTable.state(container) == ContainerTable.GRANTED) {
         return true;
       }
     }
@@ -80,8 +96,7 @@ final class Nodes {
 
   void rejoin(int node, Predicate<ContainerView> held, String diagnostics) {
     ContainerTable containers = state.containerTable;
-    for (int index = state.residents.count(node) - 1; index >= 0; index--) {
-      int container = state.residents.get(node, index);
+    for (int container : state.residents.on(node)) {
       int was = containers.state(container);
       // An unstarted one may yet be started, and a node answers every order to stop.
       boolean started = was != ContainerTable.GRANTED && !containers.isStopping(container);
@@ -90,7 +105,7 @@ final class Nodes {
         state.orders.add(container);
       } else if (started && !held.test(state.view.of(container))) {
         Application owner = state.applicationOfContainer(container);
-        state.containers.complete(owner, node, index, ABORTED, diagnostics);
+        state.containers.complete(owner, container, ABORTED, diagnostics);
       } else if (was == ContainerTable.RESIZE_SENT) {
         containers.state(container, ContainerTable.RESIZE_UNSENT);
         state.orders.add(container);
@@ -99,15 +114,16 @@ final class Nodes {
   }
 
   void remove(int node, String diagnostics) {
+    silences.remove(node);
     change(node, () -> table.state(node, SUSPECT));
-    for (int count = state.residents.count(node); count > 0; count--) {
-      Application owner = state.applicationOfContainer(state.residents.get(node, count - 1));
-      state.containers.complete(owner, node, count - 1, ABORTED, diagnostics);
+    for (int container : state.residents.on(node)) {
+      state.containers.complete(
+          state.applicationOfContainer(container), container, ABORTED, diagnostics);
     }
-    Timers.cancel(silenceTimers.remove(node));
+    state.residents.close(node);
     names.remove(node);
-    leave(state.locations.get(table.host(node)), node);
-    leave(state.locations.get(table.rack(node)), node);
+    leave(table.host(node), node);
+    leave(table.rack(node), node);
     setCapacity(node, new long[state.types]);
     state.partitions.ofNode(node).nodes--;
     table.state(node, GONE);
@@ -117,7 +133,7 @@ final class Nodes {
   private void check(String host, String rack) {
     Locations.checkName(host);
     Locations.checkName(rack);
-    if (Location.isRack(host) || host.equals(Scheduler.ANYWHERE) || !Location.isRack(rack)) {
+    if (Locations.isRack(host) || host.equals(Scheduler.ANYWHERE) || !Locations.isRack(rack)) {
       throw new RefusedException(
           "a rack's name starts with / and a host's does not: host '%s', rack '%s'"
               .formatted(host, rack));
@@ -151,39 +167,33 @@ final class Nodes {
 
   private void activate(int node) {
     change(node, () -> table.state(node, ACTIVE));
-    long deadline = state.timers.after(state.timeouts.nodeSuspect());
-    Timers.cancel(silenceTimers.put(node, state.timers.start(deadline, () -> checkSilence(node))));
+    silences.add(node);
   }
 
-  private long checkSilence(int node) {
-    long suspectAt = Timeouts.after(table.lastHeard(node), state.timeouts.nodeSuspect());
-    return state.timers.now() < suspectAt ? suspectAt : fellSilent(node);
-  }
-
-  private long fellSilent(int node) {
-    long lostAt = Timeouts.after(table.lastHeard(node), state.timeouts.nodeExpiry());
-    if (state.timers.now() < lostAt) {
+  private void fellSilent(int node) {
+    if (state.timers.now() < Timeouts.after(table.lastHeard(node), state.timeouts.nodeExpiry())) {
+      silences.remove(node);
       change(node, () -> table.state(node, SUSPECT));
+      silences.add(node);
       state.listener.nodeSuspected(node);
-      return lostAt;
+    } else {
+      remove(node, "Container released on a lost node");
+      state.listener.nodeExpired(node);
     }
-    remove(node, "Container released on a lost node");
-    state.listener.nodeExpired(node);
-    return Timeouts.NEVER;
   }
 
-  private void join(Location location, int node) {
-    boolean first = !location.isPresent();
-    location.add(node);
+  private void join(int location, int node) {
+    boolean first = !state.locations.isPresent(location);
+    state.locations.addNode(location, node);
     if (first) {
-      state.asks.presenceChanged(location);
+      state.asks.presenceChanged(location, 1);
     }
   }
 
-  private void leave(Location location, int node) {
-    location.remove(node);
-    if (!location.isPresent()) {
-      state.asks.presenceChanged(location);
+  private void leave(int location, int node) {
+    state.locations.removeNode(location, node);
+    if (!state.locations.isPresent(location)) {
+      state.asks.presenceChanged(location, -1);
     }
     state.locations.release(location);
   }
@@ -199,9 +209,10 @@ final class Nodes {
   }
 
   private void countAvailable(int node, int sign) {
-    Totals totals = state.partitions.ofNode(node).totals;
-    for (int type = 0; table.takesWork(node) && type < state.types; type++) {
-      totals.available[type] += sign * table.available(node, type);
+    if (table.takesWork(node)) {
+      long[] free = new long[state.types];
+      Arrays.setAll(free, type -> table.available(node, type));
+      state.partitions.ofNode(node).totals.available.add(free, sign);
     }
   }
 }

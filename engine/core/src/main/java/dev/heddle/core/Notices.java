@@ -18,6 +18,12 @@ final class Notices {
   static final int REPRIEVE = -5;
   static final int RESIZE = -6;
 
+  /** In place of an ask, less the container's roster position: a completion that has been sent. */
+  static final int ENDED = -7;
+
+  /** How many notices fill a cache line. */
+  static final int PER_LINE = 4;
+
   private static final int CONTAINER = 0;
   private static final int ASK = 1;
   private static final int HOST_PLACE = 2;
@@ -77,11 +83,22 @@ final class Notices {
   }
 
   /** Keeps what names the container of a completion that has been sent, whose row is now free. */
-  void keepEnd(long position, int node, long key) {
+  void keepEnd(long position, int node, long key, int rosterPosition) {
     int at = offset(position);
+    ring[at + ASK] = ENDED - rosterPosition;
     ring[at + CONTAINER] = node;
     ring[at + HOST_PLACE] = (int) (key >>> Integer.SIZE);
     ring[at + RACK_PLACE] = (int) key;
+  }
+
+  /** Of a notice that has this in place of an ask. */
+  static int rosterPosition(int ended) {
+    return ENDED - ended;
+  }
+
+  /** Reads where the next notice will go. */
+  int touchEnd() {
+    return ask(end);
   }
 
   int endedOn(long position) {

@@ -2,12 +2,21 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
+import org.agrona.collections.IntArrayList;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Shows a node's new room to what is parked for it. Such a node stays out of the fit index until
  * its turn, so that no newcomer jumps the queue. Then its waiters return to the demand tree one at
  * a time, best first, and only while they fit: waking them all would cost more than the grant.
  */
 final class Offers {
+  /**
+   * Of the rows at one location that fit a node, how many are weighed for one grant. Where more
+   * wait they are weighed in turn, so that a long backlog does not slow every grant.
+   */
+  private static final int MAX_WEIGHED = 64;
+
   private final State state;
   private final NodeTable nodes;
   private final AskTable table;
@@ -17,9 +26,14 @@ final class Offers {
   private final Asks asks;
   private final RowQueue queue;
 
-  // The best waiter so far for the node on offer. Its place is NONE if the ask itself is parked.
+  // The best so far for the node on offer. A waiter is a place, or the complement of a parked ask.
   private int bestAsk;
-  private int bestPlace;
+  private int bestWaiter;
+  private @Nullable QueueShare bestLeaf;
+
+  // Waiters that fit the node and cannot have it: for a reason of their own, or for a limit.
+  private final IntArrayList unready = new IntArrayList();
+  private final IntArrayList limited = new IntArrayList();
 
   Offers(State state) {
     this.state = state;
@@ -58,16 +72,23 @@ final class Offers {
     }
     room.index(node);
     bestAsk = NONE;
-    considerPlaces(locations.get(nodes.host(node)), node);
-    considerPlaces(locations.get(nodes.rack(node)), node);
-    for (int ask = asks.firstParked(), next; ask != NONE; ask = next) {
-      next = table.parkedLinks.next(ask);
-      consider(ask, NONE, table.acceptsAnyNode(ask), node);
+    bestLeaf = null;
+    weighPlaces(nodes.host(node), node);
+    weighPlaces(nodes.rack(node), node);
+    for (int ask = asks.firstParked(); ask != NONE; ask = table.parkedLinks.next(ask)) {
+      state.steps.add(1);
+      if (isContender(state.claimOfAsk(ask).user.leaf, table.shape(ask), ~ask, node)) {
+        weigh(ask, ~ask, table.acceptsAnyNode(ask), node);
+      }
     }
+    // What holds these back is not this node, and the tree will notice when it changes.
+    wakeAll(unready);
     if (bestAsk == NONE) {
+      wakeAll(limited);
       finish(node);
     } else {
-      wake(bestAsk, bestPlace);
+      limited.clear();
+      wake(bestWaiter);
     }
     return queue.oldest() != NONE;
   }
@@ -78,43 +99,82 @@ final class Offers {
         || places.anyParkedAt(nodes.rack(node));
   }
 
-  private void considerPlaces(Location location, int node) {
-    for (int place = location.parkedPlaces, next; place != NONE; place = next) {
-      next = places.table.stateLinks.next(place);
-      int ask = places.table.ask(place);
-      consider(ask, place, !location.isRack || table.acceptsRacks(ask), node);
-    }
-  }
-
-  private void consider(int ask, int place, boolean acceptable, int node) {
-    state.steps.add(1);
-    FitIndex reach = state.partitions.all[table.partition(ask)].reach;
-    if (!reach.nodesFitting(table.shape(ask)).contains(node)) {
+  private void weighPlaces(int location, int node) {
+    if (!places.anyParkedAt(location)) {
       return;
     }
+    Waiters waiters = locations.get(location).waiters();
+    long fitting = 0;
+    for (int word = 0; word < state.shapes.words(); word++) {
+      fitting |= state.partitions.ofNode(node).fit.mask(node, word);
+    }
+    if ((waiters.shapes & fitting) == 0) {
+      return;
+    }
+    long shapes = 0;
+    int position = waiters.cursor;
+    int left = waiters.size();
+    for (int weighed = 0; left > 0 && (weighed < MAX_WEIGHED || bestAsk == NONE); left--) {
+      position = position + 1 < waiters.size() ? position + 1 : 0;
+      int shape = waiters.shape(position);
+      shapes |= 1L << shape;
+      if ((fitting & 1L << shape) != 0) {
+        weighed++;
+        int place = waiters.place(position);
+        if (isContender(waiters.leaf(position), shape, place, node)) {
+          int ask = places.table.ask(place);
+          weigh(ask, place, !Locations.isRack(location) || table.acceptsRacks(ask), node);
+        }
+      }
+    }
+    state.steps.add(waiters.size() - left);
+    waiters.cursor = position;
+    waiters.shapes = left == 0 ? shapes : waiters.shapes;
+  }
+
+  /** What can be told without a look at the waiter's own rows. */
+  private boolean isContender(QueueShare leaf, int shape, int waiter, int node) {
+    if ((bestLeaf != null && state.tree.whollyPrecedes(bestLeaf, leaf))
+        || !leaf.partition.reach.fits(node, shape)) {
+      return false;
+    }
+    if (!state.tree.underCeilings(leaf, state.shapes.size(shape))) {
+      limited.addInt(waiter);
+      return false;
+    }
+    return true;
+  }
+
+  private void weigh(int ask, int waiter, boolean acceptable, int node) {
     Claim claim = state.claimOfAsk(ask);
     if (state.placement.bars(claim.application, ask, node)) {
       return;
     }
-    // What holds these back is not this node, and the tree will notice when it changes.
-    if (table.standing(ask) != AskTable.STUCK
-        || table.benched(ask)
-        || !acceptable
-        || !state.tree.allows(claim, state.sizeOfAsk(ask))) {
-      wake(ask, place);
+    if (table.standing(ask) == AskTable.IDLE || table.benched(ask) || !acceptable) {
+      unready.addInt(waiter);
+    } else if (state.tree.isOverLimit(claim.user)) {
+      limited.addInt(waiter);
     } else if (bestAsk == NONE || state.tree.precedes(ask, bestAsk)) {
       bestAsk = ask;
-      bestPlace = place;
+      bestWaiter = waiter;
+      bestLeaf = claim.user.leaf;
     }
   }
 
-  private void wake(int ask, int place) {
-    if (place == NONE) {
-      asks.unpark(ask);
-    } else {
-      places.wake(place);
+  private void wakeAll(IntArrayList waiters) {
+    while (!waiters.isEmpty()) {
+      wake(waiters.popInt());
     }
-    asks.settle(ask);
+  }
+
+  private void wake(int waiter) {
+    if (waiter < 0) {
+      asks.unpark(~waiter);
+      asks.settle(~waiter);
+    } else {
+      places.wake(waiter);
+      asks.settle(places.table.ask(waiter));
+    }
   }
 
   private void finish(int node) {

@@ -30,10 +30,10 @@ final class Partition {
   /** By shape: 1 if some node could hold it when empty, -1 if none could, 0 if not known. */
   final byte[] holdable = new byte[Limits.SHAPES];
 
-  Partition(int index, String label, int types, Steps steps) {
+  Partition(int index, String label, Totals totals, Steps steps) {
     this.index = index;
     this.label = label;
-    this.totals = new Totals(types);
+    this.totals = totals;
     this.fit = new FitIndex(steps);
     this.reach = fit;
   }

@@ -12,7 +12,7 @@ final class Partitions {
 
   Partitions(State state) {
     this.state = state;
-    unlabelled = new Partition(0, "", state.types, state.steps);
+    unlabelled = create(0, "");
     all = new Partition[] {unlabelled};
   }
 
@@ -31,7 +31,7 @@ final class Partitions {
           "there may be %d node labels, of up to %d characters"
               .formatted(Limits.LABELS - 1, Limits.NAME_LENGTH));
     }
-    Partition made = new Partition(all.length, label, state.types, state.steps);
+    Partition made = create(all.length, label);
     all = Arrays.copyOf(all, all.length + 1);
     all[made.index] = made;
     state.queues.all.forEach(state.queues::addShares);
@@ -92,6 +92,10 @@ final class Partitions {
     for (Partition partition : all) {
       Arrays.fill(partition.holdable, 0, state.shapes.words() * Long.SIZE, (byte) 0);
     }
+  }
+
+  private Partition create(int index, String label) {
+    return new Partition(index, label, new Totals(state.types, state.advice.counted), state.steps);
   }
 
   private @Nullable Partition find(String label) {

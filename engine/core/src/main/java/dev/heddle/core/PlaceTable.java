@@ -9,10 +9,10 @@ package dev.heddle.core;
  *   8  containers wanted there; may be negative, as for an ask
  *  12  grants that lowered it and that the master has not acknowledged
  *  16  state
- *  17  for a rack, whether any of its nodes will do
+ *  17  false for a rack whose nodes will not do
  *  20  links: its ask's rows
- *  28  links: its location's rows
- *  36  links: its ask's candidates, or its location's parked rows
+ *  28  links: its location's candidates
+ *  36  links: its ask's candidates; or its position among its location's waiters
  * </pre>
  */
 final class PlaceTable extends RowTable {
@@ -35,11 +35,11 @@ final class PlaceTable extends RowTable {
   private static final int RELAXED = 17;
   private static final int ASK_LINKS = 20;
   private static final int LOCATION_LINKS = 28;
-  private static final int STATE_LINKS = 36;
+  private static final int CANDIDATE_LINKS = 36;
 
   final Links askLinks = new Links(this, ASK_LINKS);
   final Links locationLinks = new Links(this, LOCATION_LINKS);
-  final Links stateLinks = new Links(this, STATE_LINKS);
+  final Links candidateLinks = new Links(this, CANDIDATE_LINKS);
 
   PlaceTable() {
     super(ROW_BYTES, Limits.PLACES);
@@ -54,6 +54,19 @@ final class PlaceTable extends RowTable {
     state(row, IDLE);
     relaxed(row, true);
     return row;
+  }
+
+  void destroy(int row) {
+    putInt(row, LOCATION, NONE);
+    free(row);
+  }
+
+  int parkedAt(int row) {
+    return getInt(row, CANDIDATE_LINKS);
+  }
+
+  void parkedAt(int row, int value) {
+    putInt(row, CANDIDATE_LINKS, value);
   }
 
   int ask(int row) {

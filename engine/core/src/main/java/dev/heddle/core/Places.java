@@ -6,8 +6,7 @@ import static dev.heddle.core.PlaceTable.PARKED;
 import static dev.heddle.core.RowTable.NONE;
 
 import java.util.BitSet;
-import org.agrona.collections.Hashing;
-import org.agrona.collections.Long2LongHashMap;
+import java.util.function.IntConsumer;
 
 /**
  * Keeps the host and rack rows of asks on the right lists. A row that can take a grant is either a
@@ -15,11 +14,9 @@ import org.agrona.collections.Long2LongHashMap;
  * until a node there gains room. After any change here, the ask needs {@link Asks#settle}.
  */
 final class Places {
-  /** Walking this many of an ask's own rows costs less than one miss in the index of all rows. */
-  private static final int MAX_WALKED = 24;
-
   final PlaceTable table = new PlaceTable();
-  private final Long2LongHashMap byAskAndLocation = new Long2LongHashMap(NONE);
+  final PlaceIndex index;
+
   private final AskTable asks;
   private final Locations locations;
 
@@ -29,127 +26,144 @@ final class Places {
   Places(AskTable asks, Locations locations) {
     this.asks = asks;
     this.locations = locations;
+    this.index = new PlaceIndex(asks, table);
   }
 
   boolean anyParkedAt(int location) {
     return hasParked.get(location);
   }
 
-  int find(int ask, int location) {
-    if (asks.placesIndexed(ask)) {
-      return (int) byAskAndLocation.get(Hashing.compoundKey(ask, location));
-    }
-    int place = asks.places(ask);
-    while (place != NONE && table.location(place) != location) {
-      place = table.askLinks.next(place);
-    }
-    return place;
-  }
-
   /** The ask's row for a location if it still wants containers there, or {@code NONE}. */
   int findWanting(int ask, int location) {
-    int place = find(ask, location);
+    int place = index.find(ask, location);
     return place != NONE && table.count(place) > 0 ? place : NONE;
   }
 
-  /** Reads what {@link #settle} will need of a row, and returns something of it. */
-  int touch(int place) {
-    return asks.count(table.ask(place)) + locations.get(table.location(place)).users;
-  }
-
-  int create(Application application, int ask, Location location) {
-    location.users++;
-    int place = table.create(ask, location.id);
-    asks.places(ask, table.askLinks.push(asks.places(ask), place));
-    location.places = table.locationLinks.push(location.places, place);
-    application.rows++;
-    asks.addPlaceCount(ask, 1);
-    if (asks.placesIndexed(ask)) {
-      index(place);
-    } else if (asks.placeCount(ask) > MAX_WALKED) {
-      asks.placesIndexed(ask, true);
-      for (int row = place; row != NONE; row = table.askLinks.next(row)) {
-        index(row);
+  /** Visits the rows that can take a grant at a location. The visitor must not move them. */
+  void forEachWanting(int location, IntConsumer visitor) {
+    Links links = table.locationLinks;
+    for (int place = locations.candidates(location); place != NONE; place = links.next(place)) {
+      visitor.accept(place);
+    }
+    if (anyParkedAt(location)) {
+      Waiters waiters = locations.get(location).waiters();
+      for (int position = 0; position < waiters.size(); position++) {
+        visitor.accept(waiters.place(position));
       }
     }
+  }
+
+  int create(Application application, int ask, int location) {
+    locations.retain(location);
+    int place = table.create(ask, location);
+    asks.places(ask, table.askLinks.push(asks.places(ask), place));
+    index.add(ask, location, place);
+    application.rows++;
     return place;
   }
 
   /** Follows a change of the row's counts. Frees it if it is of no further use. */
   void settle(Application application, int place) {
-    Location location = locations.get(table.location(place));
+    int location = table.location(place);
     int ask = table.ask(place);
-    boolean wanted = table.count(place) > 0 && (!location.isRack || table.relaxed(place));
-    if (wanted != (table.state(place) != IDLE)) {
-      move(place, location, wanted ? CANDIDATE : IDLE);
-      asks.addWantedPlaces(ask, wanted ? 1 : -1);
-      if (location.isPresent()) {
-        countPresent(ask, location, wanted ? 1 : -1);
+    if (table.count(place) > 0 && table.relaxed(place)) {
+      if (table.state(place) == IDLE) {
+        nominate(place, ask, location);
+        countWanted(ask, location, 1);
       }
+      return;
     }
-    if (table.count(place) <= 0 && table.unseen(place) == 0) {
-      asks.addPlaceCount(ask, -1);
-      if (asks.placesIndexed(ask)) {
-        byAskAndLocation.remove(Hashing.compoundKey(ask, location.id));
-        asks.placesIndexed(ask, asks.placeCount(ask) > 0);
-      }
-      asks.places(ask, table.askLinks.remove(asks.places(ask), place));
-      location.places = table.locationLinks.remove(location.places, place);
-      locations.release(location);
-      table.free(place);
-      application.rows--;
+    if (table.state(place) != IDLE) {
+      retire(place, ask, location);
+    }
+    freeIfSpent(application, place);
+  }
+
+  /** A grant has been made where the row wanted one. */
+  void lower(int place) {
+    table.addUnseen(place, 1);
+    table.addCount(place, -1);
+    if (table.count(place) == 0 && table.state(place) != IDLE) {
+      retire(place, table.ask(place), table.location(place));
     }
   }
 
-  void countPresent(int ask, Location location, int delta) {
-    if (location.isRack) {
-      asks.addPresentRacks(ask, delta);
-    } else {
-      asks.addPresentHosts(ask, delta);
-    }
+  /** The master has seen such a grant. */
+  void seen(Application application, int place) {
+    table.addUnseen(place, -1);
+    freeIfSpent(application, place);
   }
 
-  void park(int place) {
-    move(place, locations.get(table.location(place)), PARKED);
+  void countPresent(int ask, int location, int delta) {
+    asks.addPresent(ask, Locations.isRack(location), delta);
+  }
+
+  /** Parks a candidate of an ask in this leaf. */
+  void park(int place, QueueShare leaf) {
+    int location = table.location(place);
+    int ask = table.ask(place);
+    unlist(place, ask, location);
+    table.state(place, PARKED);
+    table.parkedAt(place, locations.get(location).waiters().add(place, asks.shape(ask), leaf));
+    hasParked.set(location);
   }
 
   void wake(int place) {
     if (table.state(place) == PARKED) {
-      move(place, locations.get(table.location(place)), CANDIDATE);
+      unpark(place, table.location(place));
+      nominate(place, table.ask(place), table.location(place));
     }
   }
 
-  private void index(int place) {
-    byAskAndLocation.put(Hashing.compoundKey(table.ask(place), table.location(place)), place);
-  }
-
-  private void move(int place, Location location, int state) {
-    int ask = table.ask(place);
-    Links links = table.stateLinks;
+  private void retire(int place, int ask, int location) {
     if (table.state(place) == CANDIDATE) {
-      candidates(ask, location, links.remove(candidates(ask, location), place));
-    } else if (table.state(place) == PARKED) {
-      location.parkedPlaces = links.remove(location.parkedPlaces, place);
-      hasParked.set(location.id, location.parkedPlaces != NONE);
-    }
-    table.state(place, state);
-    if (state == CANDIDATE) {
-      candidates(ask, location, links.push(candidates(ask, location), place));
-    } else if (state == PARKED) {
-      location.parkedPlaces = links.push(location.parkedPlaces, place);
-      hasParked.set(location.id);
-    }
-  }
-
-  private int candidates(int ask, Location kind) {
-    return kind.isRack ? asks.rackCandidates(ask) : asks.hostCandidates(ask);
-  }
-
-  private void candidates(int ask, Location kind, int head) {
-    if (kind.isRack) {
-      asks.rackCandidates(ask, head);
+      unlist(place, ask, location);
     } else {
-      asks.hostCandidates(ask, head);
+      unpark(place, location);
     }
+    table.state(place, IDLE);
+    countWanted(ask, location, -1);
+  }
+
+  private void freeIfSpent(Application application, int place) {
+    if (table.count(place) <= 0 && table.unseen(place) == 0) {
+      int location = table.location(place);
+      int ask = table.ask(place);
+      index.remove(ask, location);
+      asks.places(ask, table.askLinks.remove(asks.places(ask), place));
+      locations.release(location);
+      table.destroy(place);
+      application.rows--;
+    }
+  }
+
+  private void countWanted(int ask, int location, int delta) {
+    asks.addWantedPlaces(ask, delta);
+    if (locations.isPresent(location)) {
+      countPresent(ask, location, delta);
+    }
+  }
+
+  private void nominate(int place, int ask, int location) {
+    boolean rack = Locations.isRack(location);
+    table.state(place, CANDIDATE);
+    asks.candidates(ask, rack, table.candidateLinks.push(asks.candidates(ask, rack), place));
+    locations.candidates(location, table.locationLinks.push(locations.candidates(location), place));
+  }
+
+  private void unlist(int place, int ask, int location) {
+    boolean rack = Locations.isRack(location);
+    asks.candidates(ask, rack, table.candidateLinks.remove(asks.candidates(ask, rack), place));
+    locations.candidates(
+        location, table.locationLinks.remove(locations.candidates(location), place));
+  }
+
+  private void unpark(int place, int location) {
+    Waiters waiters = locations.get(location).waiters();
+    int moved = waiters.remove(table.parkedAt(place));
+    if (moved != NONE) {
+      table.parkedAt(moved, table.parkedAt(place));
+    }
+    hasParked.set(location, waiters.size() > 0);
   }
 }

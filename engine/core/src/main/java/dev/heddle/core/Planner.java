@@ -44,8 +44,8 @@ final class Planner {
     wake();
   }
 
-  /** Does one piece of work. Returns false if there was none. */
-  boolean step() {
+  /** Does one piece of work, which stops soon after the limit. Returns false if there was none. */
+  boolean step(long stepLimit) {
     if (state.renewal.renewOne()
         || state.admission.admitWaiting()
         || state.reservations.serveNext()
@@ -56,7 +56,7 @@ final class Planner {
       tick();
       return true;
     }
-    if (state.containerTable.size() > Limits.CONTAINERS - Limits.GANG) {
+    if (!state.containerTable.takesGrants()) {
       return false;
     }
     boolean moreOffers = state.offers.wakeNext();
@@ -66,7 +66,7 @@ final class Planner {
       int ask =
           state.tree.best(state.queues.root(partitions[i]), partitions[i].reach.placeable, true);
       if (ask != NONE) {
-        place(ask);
+        place(state.claimOfAsk(ask), ask, !moreOffers && state.tree.wasUnopposed(), stepLimit);
         return true;
       }
     }
@@ -84,17 +84,60 @@ final class Planner {
       state.resizes.grow(ask);
     } else {
       state.containers.grant(claim, ask, node);
+      granted(claim, ask);
+      state.asks.settle(claim, ask, true);
     }
   }
 
-  private void place(int ask) {
-    Claim claim = state.claimOfAsk(ask);
-    int node = state.placement.choose(claim, ask);
+  private void place(Claim claim, int ask, boolean unopposed, long stepLimit) {
+    if (unopposed && isOrdinary(ask)) {
+      serveAlone(claim, ask, stepLimit);
+      return;
+    }
+    int node = state.placement.choose(claim, ask, false);
     if (node == NONE) {
-      state.asks.settle(ask);
+      state.asks.settle(claim, ask, false);
     } else {
       serve(claim, ask, node);
     }
+  }
+
+  /**
+   * Serves the only claim in contention for as long as its limits allow. Its ordinary grants can
+   * make no one else grantable, so the tree need not hear of each.
+   */
+  private void serveAlone(Claim claim, int first, long stepLimit) {
+    FitIndex reach = claim.partition.reach;
+    int ask = first;
+    int lastServed = NONE;
+    boolean borrowed = false;
+    do {
+      int node = state.placement.choose(claim, ask, true);
+      if (node != NONE) {
+        borrowed = state.containers.takeRoom(claim, ask, node) != claim;
+        state.containers.grant(claim, ask, node);
+        if (ask != lastServed) {
+          granted(claim, ask);
+          lastServed = ask;
+        }
+      }
+      if (node == NONE || asks.count(ask) == 0 || !reach.isPlaceable(asks.shape(ask))) {
+        state.asks.settle(claim, ask, true);
+        int slot = claim.children.best(reach.placeable);
+        ask = slot == NONE ? NONE : claim.children.value(slot);
+        if (ask == NONE || !isOrdinary(ask)) {
+          return;
+        }
+      }
+    } while (!borrowed
+        && state.steps.count() < stepLimit
+        && state.containerTable.takesGrants()
+        && state.tree.allows(claim, state.sizeOfAsk(ask)));
+    state.asks.settle(claim, ask, true);
+  }
+
+  private boolean isOrdinary(int ask) {
+    return asks.kind(ask) == AskTable.PLAIN && asks.held(ask) == 0;
   }
 
   private void tick() {

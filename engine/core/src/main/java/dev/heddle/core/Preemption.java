@@ -97,7 +97,7 @@ final class Preemption {
       long[] entitlement = state.entitlements.of(leaf);
       state.shapes.fill(sought);
       for (int type : state.advice.counted) {
-        state.shapes.restrict(sought, type, entitlement[type] - leaf.amounts[type]);
+        state.shapes.restrict(sought, type, entitlement[type] - leaf.get(type));
       }
       int ask = state.tree.best(leaf, sought, true);
       if (ask == NONE) {
@@ -127,7 +127,7 @@ final class Preemption {
     Claim claim = state.claimOfAsk(ask);
     boolean aboutToBeServed =
         asks.standing(ask) == AskTable.CONTENDING
-            && claim.partition.reach.nodesFitting(asks.shape(ask)).size() > 0
+            && claim.partition.reach.isPlaceable(asks.shape(ask))
             && state.tree.underCeilings(claim, state.sizeOfAsk(ask));
     // A gang could not use room until it had all of it, so nothing is killed for one.
     if (aboutToBeServed || asks.kind(ask) == AskTable.GANG) {
@@ -176,7 +176,7 @@ final class Preemption {
     }
     QueueShare leaf = state.claimOfAsk(partition.gatherer).user.leaf;
     if (leaf == starved.user.leaf
-        || Vector.within(leaf.amounts, state.entitlements.of(leaf), state.advice.counted)) {
+        || leaf.isWithin(state.entitlements.of(leaf), state.advice.counted)) {
       return false;
     }
     state.gangs.standBack(partition);
@@ -193,12 +193,12 @@ final class Preemption {
     double userShare = state.advice.userLimit(leaf) * user.weight;
     long count = wanted;
     for (int type : state.advice.counted) {
-      long room = entitlement[type] - leaf.amounts[type];
+      long room = entitlement[type] - leaf.get(type);
       if (room < 0) {
         return 0;
       }
       if (size[type] > 0) {
-        double userRoom = userShare * leaf.partition.totals.get(type) - user.amounts[type];
+        double userRoom = userShare * leaf.partition.totals.get(type) - user.get(type);
         count = Math.min(count, room / size[type]);
         count = (long) Math.min((double) count, Math.floor(userRoom / size[type] + 1e-9) + 1);
       }

@@ -16,6 +16,12 @@ final class QueueShare extends Branch implements LeafView {
   /** A copy of the queue's, which spares ranking a hop. */
   int index;
 
+  /** Whether the rank below is what the policy would give it now. */
+  boolean ranked;
+
+  long major;
+  long minor;
+
   /** The most that it may hold, or null if nothing limits it. */
   long @Nullable [] ceiling;
 
@@ -51,7 +57,7 @@ final class QueueShare extends Branch implements LeafView {
     this.parent = queue.parent == null ? null : queue.parent.share(partition);
     this.leaf = queue.spec.isLeaf();
     this.index = queue.index;
-    activeUse = new Vector(new long[types]);
+    activeUse = new Vector(types);
     waiting = new double[types];
     leaving = new long[types];
     held = new long[types];
@@ -61,12 +67,24 @@ final class QueueShare extends Branch implements LeafView {
 
   /** What is left under its own ceiling. */
   long room(int type) {
-    return ceiling == null ? Long.MAX_VALUE : Math.max(0, ceiling[type] - amounts[type]);
+    return ceiling == null ? Long.MAX_VALUE : Math.max(0, ceiling[type] - get(type));
+  }
+
+  /** Whether its own ceiling leaves room for a container. */
+  boolean hasRoomFor(long[] size) {
+    if (ceiling == null) {
+      return true;
+    }
+    boolean fits = size[MEMORY] <= room(MEMORY) && size[VCORES] <= room(VCORES);
+    for (int type = OTHERS; fits && type < size.length; type++) {
+      fits = size[type] <= room(type);
+    }
+    return fits;
   }
 
   /** What it will hold in containers once those that are leaving have gone. */
   long[] staying() {
-    return sum(sum(amounts, leaving, -1), held, -1);
+    return sum(sum(toArray(), leaving, -1), held, -1);
   }
 
   @Override

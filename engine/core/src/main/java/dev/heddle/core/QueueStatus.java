@@ -34,7 +34,7 @@ public record QueueStatus(
         share.path(),
         share.label(),
         share.queue.spec,
-        boxed(share.amounts),
+        boxed(share.toArray()),
         boxed(state.entitlements.waiting(share)),
         boxed(ceiling),
         boxed(entitlement(state, share)),

@@ -90,6 +90,7 @@ final class Renewal {
   }
 
   private void renew(QueueShare queue) {
+    queue.ranked = false;
     queue.ceiling =
         state.advice.ceiling(
             queue.ceiling, (policy, out) -> policy.ceiling(queue, queue.partition.totals, out));
@@ -98,6 +99,7 @@ final class Renewal {
 
   private void renew(Claim claim) {
     UserShare user = claim.user;
+    user.recountShare();
     if (!state.advice.failed) {
       user.reweigh(state.advice.userWeight(user.leaf.queue, user.name));
     }

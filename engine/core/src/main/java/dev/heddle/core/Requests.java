@@ -1,6 +1,8 @@
 package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
+import static dev.heddle.spi.policy.Amounts.MEMORY;
+import static dev.heddle.spi.policy.Amounts.VCORES;
 
 import dev.heddle.spi.policy.Limit;
 
@@ -30,7 +32,9 @@ final class Requests {
   /** What a container that asks for these resources gets, valid until the next call. */
   long[] normalized(long[] resources) {
     checkLength(resources);
-    for (int type = 0; type < size.length; type++) {
+    size[MEMORY] = state.resources[MEMORY].normalize(resources[MEMORY]);
+    size[VCORES] = state.resources[VCORES].normalize(resources[VCORES]);
+    for (int type = Vector.OTHERS; type < size.length; type++) {
       size[type] = state.resources[type].normalize(resources[type]);
     }
     return size;
@@ -64,19 +68,19 @@ final class Requests {
     // The cached hash settles it for most names, without a look at their characters.
     boolean anywhere =
         name.hashCode() == Scheduler.ANYWHERE.hashCode() && name.equals(Scheduler.ANYWHERE);
-    Location location = anywhere ? null : state.locations.find(name);
-    if (!anywhere && location == null) {
+    int location = anywhere ? NONE : state.locations.find(name);
+    if (!anywhere && location == NONE) {
       Locations.checkName(name);
     }
     int ask = asks.find(application, request.priority, request.requestId);
-    int place = ask == NONE || location == null ? NONE : places.find(ask, location.id);
+    int place = ask == NONE || location == NONE ? NONE : places.index.find(ask, location);
     if (ask == NONE || (!anywhere && place == NONE)) {
       if (request.count == 0) {
         return;
       }
       checkRoom(application);
     }
-    if (request.count > 0) {
+    if (request.count > 0 && (ask == NONE || !isDefinedAs(application, ask, request))) {
       ask = define(application, ask, request, anywhere);
     }
     if (anywhere) {
@@ -84,12 +88,11 @@ final class Requests {
       table.relaxed(ask, request.relaxLocality);
     } else {
       if (place == NONE) {
-        place =
-            places.create(
-                application, ask, location != null ? location : state.locations.add(name));
+        location = location != NONE ? location : state.locations.add(name);
+        place = places.create(application, ask, location);
       }
       places.table.count(place, request.count - places.table.unseen(place));
-      places.table.relaxed(place, request.relaxLocality);
+      places.table.relaxed(place, request.relaxLocality || !Locations.isRack(location));
       places.settle(application, place);
     }
     asks.settle(application.claim(table.partition(ask)), ask, false);
@@ -129,6 +132,16 @@ final class Requests {
           "a %s may be for 0 to %d containers, not %d"
               .formatted(request.gang ? "gang" : "request", most, request.count));
     }
+  }
+
+  /** A quick test that spares {@link #define} for all but the first of an ordinary ask's rows. */
+  private boolean isDefinedAs(Application application, int ask, Request request) {
+    return !request.gang
+        && table.kind(ask) == AskTable.PLAIN
+        && request.label.isEmpty()
+        && table.partition(ask) == application.homePartition
+        && application.queue.largest == null
+        && Shapes.same(state.sizeOfAsk(ask), request.resources);
   }
 
   /** Makes the ask, or gives it the request's size, label and kind. */

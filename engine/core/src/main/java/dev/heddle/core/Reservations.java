@@ -152,12 +152,11 @@ final class Reservations {
   private boolean isReady(Reservation reservation) {
     long[] size = state.sizeOfAsk(reservation.ask);
     for (QueueShare queue = reservation.claim.user.leaf; queue != null; queue = queue.parent) {
-      if (queue.ceiling != null
-          && !Vector.within(queue.amounts, queue.ceiling, state.advice.counted)) {
+      if (queue.ceiling != null && !queue.isWithin(queue.ceiling, state.advice.counted)) {
         return false;
       }
     }
-    return state.room.fits(reservation.node, size) && !state.containerTable.isFull();
+    return state.room.fits(reservation.node, size) && state.containerTable.takesGrants();
   }
 
   private void end(Reservation reservation) {

@@ -64,7 +64,8 @@ final class Resizes {
     order(container);
     state.planner.granted(claim, ask);
     growths.remove(container);
-    state.asks.adjust(claim.application, ask, NONE, NONE, -1, 0, true);
+    state.askTable.addCount(ask, -1);
+    state.asks.settle(claim, ask, true);
     state.listener.containerResized(state.view.of(container));
   }
 

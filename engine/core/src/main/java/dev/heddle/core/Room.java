@@ -1,6 +1,8 @@
 package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
+import static dev.heddle.spi.policy.Amounts.MEMORY;
+import static dev.heddle.spi.policy.Amounts.VCORES;
 
 /** Keeps nodes' free room, the totals and the fit indexes in step. */
 final class Room {
@@ -8,7 +10,7 @@ final class Room {
   private final NodeTable nodes;
   private final Shapes shapes;
   private final Partitions partitions;
-  private final int[] counted;
+  private final Advice advice;
   private final long[] mask = new long[Shapes.MAX_WORDS];
 
   Room(State state) {
@@ -16,7 +18,7 @@ final class Room {
     this.nodes = state.nodeTable;
     this.shapes = state.shapes;
     this.partitions = state.partitions;
-    this.counted = state.advice.counted;
+    this.advice = state.advice;
   }
 
   /** The shape of a size, which is indexed if it is new. Retain it before defining another. */
@@ -77,8 +79,12 @@ final class Room {
   void index(int node) {
     nodes.indexed(node, true);
     shapes.fill(mask);
-    for (int type : counted) {
-      shapes.restrict(mask, type, Math.max(0, nodes.available(node, type)));
+    shapes.restrict(mask, MEMORY, free(node, MEMORY));
+    if (advice.countsVcores) {
+      shapes.restrict(mask, VCORES, free(node, VCORES));
+    }
+    for (int type : advice.countedOthers) {
+      shapes.restrict(mask, type, free(node, type));
     }
     show(node, -1L);
   }
@@ -103,12 +109,13 @@ final class Room {
   }
 
   boolean fits(int node, long[] size) {
-    for (int type : counted) {
-      if (size[type] > Math.max(0, nodes.available(node, type))) {
+    for (int type : advice.countedOthers) {
+      if (size[type] > free(node, type)) {
         return false;
       }
     }
-    return true;
+    return size[MEMORY] <= free(node, MEMORY)
+        && (!advice.countsVcores || size[VCORES] <= free(node, VCORES));
   }
 
   /** How many containers of a size the node could hold if it held nothing else. */
@@ -121,9 +128,14 @@ final class Room {
     return count(node, size, 1);
   }
 
+  private long free(int node, int type) {
+    long available = nodes.available(node, type);
+    return available & ~(available >> 63);
+  }
+
   private long count(int node, long[] size, int masters) {
     long count = Limits.COUNT;
-    for (int type : counted) {
+    for (int type : advice.counted) {
       long room = nodes.capacity(node, type) - masters * nodes.heldByMasters(node, type);
       count = size[type] == 0 ? count : Math.min(count, Math.max(0, room) / size[type]);
     }
@@ -131,25 +143,26 @@ final class Room {
   }
 
   private void move(Claim claim, int node, long[] size, int sign) {
-    for (int type = 0; type < size.length; type++) {
-      nodes.addAvailable(node, type, -sign * size[type]);
-    }
+    nodes.addAvailable(node, size, -sign);
     if (nodes.takesWork(node)) {
-      Vector.add(claim.partition.totals.available, size, -sign);
+      claim.partition.totals.available.add(size, -sign);
     }
     claim.charge(size, sign);
   }
 
   private void show(int node, long keep) {
     Partition partition = partitions.ofNode(node);
-    boolean lent = isLent(partition);
-    int word = 0;
-    do {
-      partition.fit.set(node, word, mask[word] & keep);
-      if (lent) {
-        partitions.unlabelled.reach.set(node, word, mask[word] & keep);
-      }
-    } while (++word < shapes.words());
+    show(partition.fit, node, keep);
+    if (isLent(partition)) {
+      show(partitions.unlabelled.reach, node, keep);
+    }
+  }
+
+  private void show(FitIndex index, int node, long keep) {
+    index.set(node, 0, mask[0] & keep);
+    for (int word = 1; word < shapes.words(); word++) {
+      index.set(node, word, mask[word] & keep);
+    }
   }
 
   /** Whether its nodes are also in the wider index of what unlabelled asks may use. */

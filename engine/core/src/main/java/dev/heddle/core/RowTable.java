@@ -1,33 +1,29 @@
 package dev.heddle.core;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.UnsafeApi;
 
 /**
- * Fixed-size rows in off-heap pages that never move, named by {@code int} handles. Subclasses own
- * the layout. The page look-up is the bounds check: a handle outside the pages throws, and offsets
- * are constants or checked indexes within the row.
+ * Fixed-size rows in one block off the heap, named by {@code int} handles. Subclasses own the
+ * layout. The block moves as it grows: finding a row's page at each access would cost a sixth of
+ * all scheduling time. Handles from outside the scheduler are checked where they enter, and the
+ * rest by assertions.
  */
 abstract class RowTable {
   static final int NONE = -1;
 
-  private static final int PAGE_SHIFT = 12;
-  private static final int PAGE_ROWS = 1 << PAGE_SHIFT;
-  private static final int MAX_SLAB_BYTES = 16 << 20;
+  private static final int FIRST_ROWS = 64;
 
   private final int rowBytes;
   private final int limit;
 
-  /** Keeps the memory behind {@link #addresses} alive. */
-  private final List<ByteBuffer> slabs = new ArrayList<>();
+  /** Keeps the memory at {@link #base} alive. */
+  private ByteBuffer block;
 
-  private long[] addresses = {};
+  private long base;
+  private int capacity = FIRST_ROWS;
   private int firstFree = NONE;
   private int extent;
   private int size;
@@ -36,6 +32,8 @@ abstract class RowTable {
   RowTable(int rowBytes, int limit) {
     this.rowBytes = BitUtil.align(rowBytes, 16);
     this.limit = limit;
+    block = newBlock();
+    base = start(block);
   }
 
   /** Returns a row with stale contents: the one freed last, which is likeliest to be cached. */
@@ -49,8 +47,8 @@ abstract class RowTable {
       firstFree = getInt(row, 0);
       return row;
     }
-    if (extent == addresses.length * PAGE_ROWS) {
-      addPages();
+    if (extent == capacity) {
+      grow();
     }
     return extent++;
   }
@@ -81,28 +79,38 @@ abstract class RowTable {
     return extent;
   }
 
-  /** Doubles the table, up to a size at which the C library can back it with huge pages. */
-  private void addPages() {
-    int pageBytes = PAGE_ROWS * rowBytes;
-    int first = addresses.length;
-    int count = Math.max(1, Math.min(first, MAX_SLAB_BYTES / pageBytes));
-    ByteBuffer slab =
-        BufferUtil.allocateDirectAligned(count * pageBytes, BitUtil.CACHE_LINE_LENGTH);
-    slabs.add(slab);
-    addresses = Arrays.copyOf(addresses, first + count);
-    for (int page = 0; page < count; page++) {
-      addresses[first + page] =
-          BufferUtil.address(slab) + slab.position() + (long) page * pageBytes;
-    }
+  /** Reads a row's first and last cache lines. */
+  final int touch(int row) {
+    return getByte(row, 0) + getByte(row, rowBytes - 1);
+  }
+
+  private void grow() {
+    capacity = Math.min(limit, capacity + capacity / 2);
+    ByteBuffer grown = newBlock();
+    UnsafeApi.copyMemory(base, start(grown), (long) extent * rowBytes);
+    BufferUtil.free(block);
+    block = grown;
+    base = start(grown);
+  }
+
+  private ByteBuffer newBlock() {
+    return ByteBuffer.allocateDirect(
+        Math.toIntExact((long) capacity * rowBytes + BitUtil.CACHE_LINE_LENGTH));
+  }
+
+  private static long start(ByteBuffer block) {
+    return (BufferUtil.address(block) + BitUtil.CACHE_LINE_LENGTH - 1) & -BitUtil.CACHE_LINE_LENGTH;
   }
 
   private long address(int row) {
-    return addresses[row >> PAGE_SHIFT] + (long) (row & (PAGE_ROWS - 1)) * rowBytes;
+    assert row >= 0 && row < capacity;
+    return base + (long) row * rowBytes;
   }
 
   /** The offset of one of {@code length} longs that start at {@code offset}. */
   static int element(int offset, int index, int length) {
-    return offset + Objects.checkIndex(index, length) * Long.BYTES;
+    assert index >= 0 && index < length;
+    return offset + index * Long.BYTES;
   }
 
   final int getByte(int row, int offset) {

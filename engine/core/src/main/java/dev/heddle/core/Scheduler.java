@@ -62,6 +62,7 @@ public final class Scheduler {
   /** Sets the time, in milliseconds, of the commands that follow, and acts on what is due. */
   public void advanceTo(long now) {
     state.timers.advanceTo(now);
+    nodes.checkSilences();
     state.containers.expireUnstarted();
     state.asks.widenDue();
   }
@@ -69,7 +70,9 @@ public final class Scheduler {
   /** The earliest time at which another cycle may be needed, or {@link Timeouts#NEVER}. */
   public long nextDeadline() {
     return Math.min(
-        Math.min(state.timers.nextDeadline(), state.renewal.nextDeadline()),
+        Math.min(
+            nodes.nextDeadline(),
+            Math.min(state.timers.nextDeadline(), state.renewal.nextDeadline())),
         Math.min(
             state.planner.nextDeadline(),
             Math.min(state.containers.nextDeadline(), state.waits.nextDeadline())));
@@ -77,12 +80,13 @@ public final class Scheduler {
 
   /**
    * Grants containers in rank order. Returns true when nothing more can be granted, or false once
-   * it has taken {@code budget} {@link #steps}; a grant takes about a hundred.
+   * it has taken {@code budget} {@link #steps}; a grant takes ten to a hundred.
    */
   public boolean schedule(long budget) {
+    state.asks.sweep();
     state.renewal.refreezeIfDue();
-    for (long start = steps(); steps() - start < budget; ) {
-      if (!state.planner.step()) {
+    for (long limit = steps() + Math.min(budget, Long.MAX_VALUE - steps()); steps() < limit; ) {
+      if (!state.planner.step(limit)) {
         return true;
       }
     }
@@ -176,34 +180,40 @@ public final class Scheduler {
 
   /** Returns false if no such container is granted on this node, which should then stop it. */
   public boolean containerStarted(int node, int application, int attempt, long sequence) {
-    int index = residentIndex(node, application, attempt, sequence);
-    if (index != NONE) {
-      state.containers.started(state.residents.get(node, index));
+    int container = resident(node, application, attempt, sequence);
+    if (container != NONE) {
+      state.containers.started(container);
     }
-    return index != NONE;
+    return container != NONE;
   }
 
   /** The node has applied the size that it was ordered to. */
   public void containerResized(int node, int application, int attempt, long sequence) {
-    int index = residentIndex(node, application, attempt, sequence);
-    if (index != NONE) {
-      state.resizes.confirmed(state.residents.get(node, index));
+    int container = resident(node, application, attempt, sequence);
+    if (container != NONE) {
+      state.resizes.confirmed(container);
     }
   }
 
   /** The node confirms that a container, started or not, is gone. Returns whether it was known. */
   public boolean containerFinished(
       int node, int application, int attempt, long sequence, int exitStatus, String diagnostics) {
-    // Both look-ups miss the cache. In this order, the processor overlaps them.
-    Application owner = applications.find(application);
-    if (owner == null || !owner.hasContainers()) {
-      return false;
+    int container = resident(node, application, attempt, sequence);
+    if (container != NONE) {
+      state.containers.complete(applications.get(application), container, exitStatus, diagnostics);
     }
-    int index = residentIndex(node, application, attempt, sequence);
-    if (index != NONE) {
-      state.containers.complete(owner, node, index, exitStatus, diagnostics);
+    return container != NONE;
+  }
+
+  /** Applies reports in their order. That is much quicker than one at a time. */
+  public void apply(ContainerReports reports) {
+    for (int from = 0; from < reports.size(); from += Lookahead.BATCH) {
+      int to = Math.min(reports.size(), from + Lookahead.BATCH);
+      state.lookahead.reports(reports, from, to);
+      for (int index = from; index < to; index++) {
+        state.containers.apply(reports.get(index));
+      }
     }
-    return index != NONE;
   }
 
   // Applications.
@@ -324,7 +334,7 @@ public final class Scheduler {
   }
 
   public boolean holds(int node, int application, int attempt, long sequence) {
-    return residentIndex(node, application, attempt, sequence) != NONE;
+    return resident(node, application, attempt, sequence) != NONE;
   }
 
   /** Tells a master that a container which was never adopted has ended. The node may be NONE. */
@@ -348,6 +358,11 @@ public final class Scheduler {
     Application found = applications.withMaster(application);
     state.masters.acknowledge(found, lastSeen);
     found.masterLastHeard = state.timers.now();
+  }
+
+  /** Says that requests for these hosts and racks will follow, which makes them quicker. */
+  public void expect(String[] locations, int count) {
+    state.lookahead.locations(locations, count);
   }
 
   /**
@@ -498,9 +513,9 @@ public final class Scheduler {
         state.locations.size());
   }
 
-  private int residentIndex(int node, int application, int attempt, long sequence) {
+  private int resident(int node, int application, int attempt, long sequence) {
     return state.nodeTable.isLive(node)
-        ? state.residents.indexOf(node, application, ContainerTable.keyOf(attempt, sequence))
+        ? state.residents.find(node, application, ContainerTable.keyOf(attempt, sequence))
         : NONE;
   }
 }

@@ -16,37 +16,29 @@ final class Shapes {
   /** Defining a shape visits every node, so an unused one is kept this long in case it returns. */
   private static final long KEEP_MILLIS = 60_000;
 
-  private static final int MAX_TABLE = 2048;
+  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   private final long[][] sizes = new long[Limits.SHAPES][];
   private final int[] users = new int[Limits.SHAPES];
   private final long[] lastUsed = new long[Limits.SHAPES];
   private final int[] byHash = new int[2 * Limits.SHAPES];
 
-  /** For each resource, the different amounts that shapes have, ascending. */
-  private final long[][] thresholds;
-
-  /** For each resource, mask {@code n} has the shapes within its first {@code n} thresholds. */
-  private final long[][] within;
-
-  /**
-   * For each resource, how many thresholds a room passes, by the room shifted right, plus one.
-   * Sizes are usually small multiples of a power of two; where they are not, the table is empty.
-   */
-  private final short[][] ranks;
-
-  private final int[] shifts;
+  private final Ladder[] ladders;
   private final Timers timers;
   private int count;
   private int words = 1;
 
   Shapes(int types, Timers timers) {
     this.timers = timers;
-    thresholds = new long[types][];
-    within = new long[types][];
-    ranks = new short[types][];
-    shifts = new int[types];
+    ladders = new Ladder[types];
     reindex();
+  }
+
+  static boolean same(long[] size, long[] other) {
+    return size.length == other.length
+        && size[Vector.MEMORY] == other[Vector.MEMORY]
+        && size[Vector.VCORES] == other[Vector.VCORES]
+        && (size.length == Vector.OTHERS || Arrays.equals(size, other));
   }
 
   int words() {
@@ -99,22 +91,12 @@ final class Shapes {
 
   /** Removes from the mask each shape that needs more of one resource than there is room for. */
   void restrict(long[] mask, int type, long room) {
-    short[] table = ranks[type];
-    int passed =
-        table.length > 0
-            ? table[(int) Math.max(0, Math.min(room >> shifts[type], table.length - 2) + 1)]
-            : rank(thresholds[type], room);
-    long[] masks = within[type];
-    mask[0] &= masks[passed * words];
+    long[] masks = ladders[type].masks;
+    int rung = ladders[type].rung(room);
+    mask[0] &= masks[rung];
     for (int word = 1; word < words; word++) {
-      mask[word] &= masks[passed * words + word];
+      mask[word] &= masks[rung + word];
     }
-  }
-
-  /** How many of the amounts are at most this one. */
-  private static int rank(long[] amounts, long amount) {
-    int found = Arrays.binarySearch(amounts, amount);
-    return found >= 0 ? found + 1 : -found - 1;
   }
 
   private int longestUnused() {
@@ -128,12 +110,12 @@ final class Shapes {
   }
 
   private int bucketOf(long[] size) {
-    long hash = 0;
-    for (long amount : size) {
-      hash = (hash + amount) * 0x9E3779B97F4A7C15L;
+    long hash = (size[Vector.MEMORY] * GOLDEN + size[Vector.VCORES]) * GOLDEN;
+    for (int type = Vector.OTHERS; type < size.length; type++) {
+      hash = (hash + size[type]) * GOLDEN;
     }
     int bucket = (int) (hash >>> 40) & (byHash.length - 1);
-    while (byHash[bucket] != NONE && !Arrays.equals(sizes[byHash[bucket]], size)) {
+    while (byHash[bucket] != NONE && !same(sizes[byHash[bucket]], size)) {
       bucket = (bucket + 1) & (byHash.length - 1);
     }
     return bucket;
@@ -145,32 +127,10 @@ final class Shapes {
     for (int shape = 0; shape < count; shape++) {
       byHash[bucketOf(sizes[shape])] = shape;
     }
-    for (int type = 0; type < thresholds.length; type++) {
-      reindex(type);
-    }
-  }
-
-  private void reindex(int type) {
-    long[] amounts =
-        Arrays.stream(sizes, 0, count).mapToLong(size -> size[type]).sorted().distinct().toArray();
-    long[] masks = new long[(amounts.length + 1) * words];
-    for (int shape = 0; shape < count; shape++) {
-      int position = Arrays.binarySearch(amounts, sizes[shape][type]) + 1;
-      masks[position * words + (shape >> 6)] |= 1L << shape;
-    }
-    for (int at = words; at < masks.length; at++) {
-      masks[at] |= masks[at - words];
-    }
-    thresholds[type] = amounts;
-    within[type] = masks;
-
-    int shift =
-        Long.numberOfTrailingZeros(Arrays.stream(amounts).reduce(1L << 62, (a, b) -> a | b));
-    long units = count == 0 ? 0 : amounts[amounts.length - 1] >> shift;
-    shifts[type] = shift;
-    ranks[type] = new short[units < MAX_TABLE ? (int) units + 2 : 0];
-    for (int at = 1; at < ranks[type].length; at++) {
-      ranks[type][at] = (short) rank(amounts, (at - 1L) << shift);
-    }
+    Arrays.setAll(
+        ladders,
+        type ->
+            new Ladder(
+                Arrays.stream(sizes, 0, count).mapToLong(size -> size[type]).toArray(), words));
   }
 }

@@ -18,6 +18,7 @@ final class State {
   final AskTable askTable = new AskTable();
   final Places places = new Places(askTable, locations);
   final Applications applications = new Applications();
+  final Lookahead lookahead = new Lookahead(this);
   final Shapes shapes;
   final NodeTable nodeTable;
   final ContainerTable containerTable;

@@ -28,9 +28,14 @@ final class Timers {
     }
   }
 
+  private static final int MIN_SWEEP = 1024;
+
   private final PriorityQueue<Timer> pending = new PriorityQueue<>();
   private long now;
   private long started;
+
+  /** The size at which cancelled timers are next swept out. */
+  private int sweepAt = MIN_SWEEP;
 
   static void cancel(@Nullable Timer timer) {
     if (timer != null) {
@@ -50,6 +55,10 @@ final class Timers {
     Timer timer = new Timer(started++, deadline, action);
     if (deadline != Timeouts.NEVER) {
       pending.add(timer);
+    }
+    if (pending.size() > sweepAt) {
+      pending.removeIf(each -> each.action == null);
+      sweepAt = 2 * pending.size() + MIN_SWEEP;
     }
     return timer;
   }

@@ -1,35 +1,38 @@
 package dev.heddle.core;
 
-import dev.heddle.spi.policy.Amounts;
-
 /**
- * A partition's size. As {@link Amounts} it is the frozen copy that policies see, which follows the
- * real one only now and then, because every rank and ceiling must be asked for again when it does.
+ * A partition's size. As a {@link Vector} it is the frozen copy that policies see, which follows
+ * the real one only now and then, because every rank and ceiling must be asked for again when it
+ * does.
  */
-final class Totals implements Amounts {
+final class Totals extends Vector {
   private static final long MAX_STALE_MILLIS = 1_000;
   private static final int MAX_DRIFT_PERCENT = 1;
 
   final long[] capacity;
 
   /** What is free on the nodes that take containers. */
-  final long[] available;
+  final Vector available;
 
-  private final long[] frozen;
+  private final int[] counted;
+
+  /** Zero for a resource that does not count, or that there is none of. */
   private final double[] reciprocals;
+
   private long refreezeAt = Timeouts.NEVER;
 
-  Totals(int types) {
+  Totals(int types, int[] counted) {
+    super(types);
+    this.counted = counted;
     capacity = new long[types];
-    available = new long[types];
-    frozen = new long[types];
+    available = new Vector(types);
     reciprocals = new double[types];
   }
 
   void capacityChanged(Timers timers) {
     refreezeAt = Math.min(refreezeAt, timers.after(MAX_STALE_MILLIS));
-    for (int type = 0; type < frozen.length; type++) {
-      if (Math.abs(capacity[type] - frozen[type]) > frozen[type] / 100 * MAX_DRIFT_PERCENT) {
+    for (int type = 0; type < capacity.length; type++) {
+      if (Math.abs(capacity[type] - get(type)) > get(type) / 100 * MAX_DRIFT_PERCENT) {
         refreezeAt = timers.now();
       }
     }
@@ -40,30 +43,22 @@ final class Totals implements Amounts {
   }
 
   void refreeze() {
-    for (int type = 0; type < frozen.length; type++) {
-      frozen[type] = capacity[type];
+    set(capacity);
+    for (int type : counted) {
       reciprocals[type] = capacity[type] == 0 ? 0 : 1.0 / capacity[type];
     }
     refreezeAt = Timeouts.NEVER;
   }
 
-  /** The largest fraction of the frozen total that these amounts are, among some resources. */
-  double dominantShare(long[] amounts, int[] types) {
-    double largest = 0;
-    for (int type : types) {
-      double share = amounts[type] * reciprocals[type];
+  /** The largest fraction of the frozen total that these amounts are, among counted resources. */
+  double dominantShare(Vector amounts) {
+    double largest = amounts.memory * reciprocals[MEMORY];
+    double share = amounts.vcores * reciprocals[VCORES];
+    largest = share > largest ? share : largest;
+    for (int type = OTHERS; type < reciprocals.length; type++) {
+      share = amounts.get(type) * reciprocals[type];
       largest = share > largest ? share : largest;
     }
     return largest;
-  }
-
-  @Override
-  public int size() {
-    return frozen.length;
-  }
-
-  @Override
-  public long get(int resource) {
-    return frozen[resource];
   }
 }

@@ -62,6 +62,11 @@ final class Tournament {
     firstFree = slot;
   }
 
+  /** Reads the first few children. */
+  long touch() {
+    return cells[0] + cells[Math.min(8, cells.length - 1)] + cells[Math.min(16, cells.length - 1)];
+  }
+
   /** One more than the highest slot ever used. */
   int slots() {
     return slots;

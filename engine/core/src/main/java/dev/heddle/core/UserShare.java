@@ -8,12 +8,15 @@ import org.jspecify.annotations.Nullable;
  * across users, and yet one flag blocks all of a user's work.
  */
 final class UserShare extends Branch {
+  /** Keeps rounding from blocking a user who is exactly at the limit. */
+  private static final double LOAD_SLACK = 1 - 1e-12;
+
   final String name;
   final QueueShare leaf;
   final MasterUse masters;
   double weight;
 
-  /** Its dominant share over its weight, when it was last shown to the leaf. */
+  /** Its {@link #currentLoad} when it was last shown to the leaf. */
   double load;
 
   /** Its dominant share, as counted in the leaf's sum. */
@@ -45,7 +48,7 @@ final class UserShare extends Branch {
     if (wasActive != (waitingAsks > 0)) {
       leaf.activeUsers += delta;
       leaf.activeWeight = leaf.activeUsers == 0 ? 0 : leaf.activeWeight + delta * weight;
-      add(leaf.activeUse.amounts, amounts, delta);
+      leaf.activeUse.add(this, delta);
     }
   }
 
@@ -55,16 +58,18 @@ final class UserShare extends Branch {
   }
 
   /** What the user limit is measured against. Do not change it. */
-  long[] limitedUse() {
-    return pledged == null ? amounts : sum(amounts, pledged, -1);
+  Vector limitedUse() {
+    return pledged == null ? this : new Vector(sum(toArray(), pledged, -1));
   }
 
-  boolean hasPledges() {
-    return pledged != null;
+  /** What the user limit is compared with: its dominant share over its weight. */
+  double currentLoad() {
+    double limited = pledged == null ? share : leaf.partition.totals.dominantShare(limitedUse());
+    return limited * LOAD_SLACK / weight;
   }
 
-  void recountShare(int[] counted) {
-    double now = leaf.partition.totals.dominantShare(amounts, counted);
+  void recountShare() {
+    double now = leaf.partition.totals.dominantShare(this);
     leaf.userShares += now - share;
     share = now;
   }

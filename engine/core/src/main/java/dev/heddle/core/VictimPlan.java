@@ -39,8 +39,8 @@ record VictimPlan(int node, int count, List<Integer> victims) {
       free[type] = state.nodeTable.available(node, type);
     }
     List<Integer> candidates = new ArrayList<>();
-    for (int index = 0; index < state.residents.count(node); index++) {
-      int container = state.residents.get(node, index);
+    int[] residents = state.residents.on(node);
+    for (int container : residents) {
       QueueShare leaf = state.claimOfContainer(container).user.leaf;
       if (containers.leaving(container)) {
         Vector.add(free, containers.size(container), 1);
@@ -48,7 +48,7 @@ record VictimPlan(int node, int count, List<Integer> victims) {
         candidates.add(container);
       }
     }
-    state.steps.add(state.residents.count(node));
+    state.steps.add(residents.length);
     candidates.sort(
         Comparator.<Integer, Boolean>comparing(containers::isMaster)
             .thenComparingInt(container -> state.applicationOfContainer(container).priority)
@@ -76,7 +76,7 @@ record VictimPlan(int node, int count, List<Integer> victims) {
     shortages.add(new Shortage(null, Vector.sum(needed, free, -1)));
     for (QueueShare queue = state.claimOfAsk(ask).user.leaf; queue != null; queue = queue.parent) {
       if (queue.ceiling != null) {
-        long[] after = Vector.sum(Vector.sum(queue.amounts, queue.leaving, -1), needed, 1);
+        long[] after = Vector.sum(Vector.sum(queue.toArray(), queue.leaving, -1), needed, 1);
         shortages.add(new Shortage(queue, Vector.sum(after, queue.ceiling, -1)));
       }
     }

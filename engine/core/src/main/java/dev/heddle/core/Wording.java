@@ -39,7 +39,7 @@ final class Wording {
 
   /** The policy's sentence on how to lift a limit, after a space, or nothing. */
   String remedy(Limit limit, QueueShare queue, String user, long[] needed) {
-    Vector amounts = new Vector(needed.clone());
+    Vector amounts = new Vector(needed);
     try {
       String text =
           state.advice.decide(

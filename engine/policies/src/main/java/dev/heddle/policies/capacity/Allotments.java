@@ -1,5 +1,8 @@
 package dev.heddle.policies.capacity;
 
+import static dev.heddle.spi.policy.Amounts.MEMORY;
+import static dev.heddle.spi.policy.Amounts.VCORES;
+
 import dev.heddle.spi.policy.Amounts;
 import dev.heddle.spi.policy.LeafView;
 import dev.heddle.spi.policy.Rank;
@@ -26,6 +29,9 @@ final class Allotments {
   /** In {@code USER_FRACTION}: only {@code USER_MOST} can bind, whatever others use. */
   private static final double FIXED = -1;
 
+  /** Memory and vcores are taken outside the loops that run for every grant. */
+  private static final int OTHERS = 2;
+
   private static final long LOW_HALF = 0xffffffffL;
 
   final Layout layout;
@@ -39,6 +45,7 @@ final class Allotments {
   private final long[] total;
   private final double[] stepsPerUnit;
   private final double step;
+  private final double perStep;
   private final double[] figures;
 
   /** For each queue: its priority's place in the high half, its guarantee's in the low. */
@@ -52,6 +59,7 @@ final class Allotments {
     total = new long[resources];
     Arrays.setAll(total, clusterTotal::get);
     step = sizes.smallestShare(total);
+    perStep = 1 / step;
     stepsPerUnit = new double[resources];
     for (int resource = 0; resource < resources; resource++) {
       boolean measured = sizes.counts(resource) && total[resource] > 0;
@@ -119,12 +127,12 @@ final class Allotments {
 
   boolean isFor(Amounts clusterTotal) {
     long[] known = total;
-    for (int resource = 0; resource < known.length; resource++) {
+    for (int resource = OTHERS; resource < known.length; resource++) {
       if (known[resource] != clusterTotal.get(resource)) {
         return false;
       }
     }
-    return true;
+    return known[VCORES] == clusterTotal.get(VCORES) && known[MEMORY] == clusterTotal.get(MEMORY);
   }
 
   /**
@@ -152,7 +160,9 @@ final class Allotments {
       return figures[row + USER_MOST];
     }
     // Against the leaf's own share, users who need different resources would block each other.
-    double used = Math.ceil(Math.max(steps(leaf.used()), leaf.userShares() / step) - SLACK);
+    double ofUsers = leaf.userShares() * perStep;
+    double ofLeaf = steps(leaf.used());
+    double used = Math.ceil((ofUsers > ofLeaf ? ofUsers : ofLeaf) - SLACK);
     double size = used < figures[row + USER_BASE] ? figures[row + USER_BASE] : used + 1;
     double equalPart = (steps(leaf.usedByActiveUsers()) + 1) / leaf.activeUserWeight();
     double limit = equalPart > size * fraction ? equalPart : size * fraction;
@@ -166,8 +176,10 @@ final class Allotments {
 
   double steps(Amounts amounts) {
     double[] scale = stepsPerUnit;
-    double most = 0;
-    for (int resource = 0; resource < scale.length; resource++) {
+    double memory = (double) amounts.get(MEMORY) * scale[MEMORY];
+    double vcores = (double) amounts.get(VCORES) * scale[VCORES];
+    double most = vcores > memory ? vcores : memory;
+    for (int resource = OTHERS; resource < scale.length; resource++) {
       double steps = (double) amounts.get(resource) * scale[resource];
       most = steps > most ? steps : most;
     }

@@ -61,7 +61,10 @@ final class Laws implements SchedulerListener {
   private final long grace;
   private final Map<Integer, Sacrifice> sacrifices = new HashMap<>();
   private final Map<Ask, Integer> gangGrants = new HashMap<>();
-  private final Set<String> grown = new HashSet<>();
+
+  /** The leaves that have grown in this pass, and in which resources. */
+  private final Map<String, Set<Integer>> grown = new HashMap<>();
+
   private List<QueueStatus> statuses;
 
   Laws(World world, Policy policy) {
@@ -148,7 +151,9 @@ final class Laws implements SchedulerListener {
           .as("who a reserved node serves")
           .isEqualTo(container.job.number);
       if (world.nodes.get(node).label.isEmpty()) {
-        grown.add(container.job.queue);
+        IntStream.of(counted)
+            .filter(type -> container.size[type] > before[type])
+            .forEach(grown.computeIfAbsent(container.job.queue, leaf -> new HashSet<>())::add);
       }
     }
     sacrifices.forEach(
@@ -287,7 +292,10 @@ final class Laws implements SchedulerListener {
       long held = sum(c -> below.test(c.job.queue) && hasLabel(c, ""), type);
       assertThat(held).as("books of %s", queue).isLessThanOrEqualTo(queue.used().get(type));
       long total = status("root", "").ceiling().get(type);
-      if (grown.stream().anyMatch(below) && queue.ceiling().get(type) < total) {
+      boolean grew =
+          grown.keySet().stream()
+              .anyMatch(leaf -> below.test(leaf) && grown.get(leaf).contains(type));
+      if (grew && queue.ceiling().get(type) < total) {
         assertThat(held).as("ceiling of %s", queue).isLessThanOrEqualTo(queue.ceiling().get(type));
       }
     }
