@@ -35,7 +35,10 @@ abstract class NodeService implements AuxiliaryService {
 
   @Override
   public final void applicationStarted(ServiceApplication application) {
-    List<UserFolder> folders = application.localFolders().stream().map(UserFolder::of).toList();
+    List<UserFolder> folders =
+        application.localFolders().stream()
+            .map(folder -> UserFolder.of(folder, application.user()))
+            .toList();
     Objects.requireNonNull(server).add(application.id(), secret(application.data()), folders);
   }
 

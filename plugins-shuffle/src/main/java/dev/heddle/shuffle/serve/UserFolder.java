@@ -15,22 +15,28 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
 /**
  * A folder that a job's user controls, read by a node that may be root. It goes by open folders and
- * follows no link, and it opens only plain files of the folder's own owner.
+ * follows no link, and it opens only plain files of that user.
  *
  * @param anchor a folder that the user cannot change
- * @param steps the way down from there; the owner of the first is the user
+ * @param steps the way down from there
+ * @param user the job's submitter
  */
-public record UserFolder(Path anchor, List<String> steps) {
+public record UserFolder(Path anchor, List<String> steps, String user) {
+  private static final int STICKY = 01000;
+
   /** An application's local folder, whose parent is the node's. */
-  public static UserFolder of(Path folder) {
+  public static UserFolder of(Path folder, String user) {
     Path absolute = folder.toAbsolutePath();
     return new UserFolder(
-        Objects.requireNonNull(absolute.getParent()), List.of(absolute.getFileName().toString()));
+        Objects.requireNonNull(absolute.getParent()),
+        List.of(absolute.getFileName().toString()),
+        user);
   }
 
   FileChannel open(String... below) throws IOException {
@@ -40,8 +46,21 @@ public record UserFolder(Path anchor, List<String> steps) {
       if (!(opened instanceof SecureDirectoryStream<Path> top)) {
         throw new IOException("the node's file system cannot be walked safely");
       }
-      return descend(top, names, look(top, Path.of(names.get(0))).owner());
+      return descend(top, names, writer());
     }
+  }
+
+  /**
+   * As whom the job's tasks run. That is the first folder's owner, unless the node runs them as the
+   * submitter: then it keeps the folder, and lends it by the sticky bit.
+   */
+  private UserPrincipal writer() throws IOException {
+    Map<String, Object> first =
+        Files.readAttributes(
+            anchor.resolve(steps.get(0)), "unix:mode,owner", LinkOption.NOFOLLOW_LINKS);
+    return first.get("mode") instanceof Integer mode && (mode & STICKY) != 0
+        ? anchor.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(user)
+        : (UserPrincipal) Objects.requireNonNull(first.get("owner"));
   }
 
   private static FileChannel descend(
@@ -70,7 +89,7 @@ public record UserFolder(Path anchor, List<String> steps) {
       throw new IOException(name + " is not a plain file");
     }
     if (!seen.owner().equals(owner)) {
-      throw new IOException(name + " belongs to another user than its application's folder does");
+      throw new IOException(name + " belongs to another user than its application's tasks run as");
     }
     SeekableByteChannel channel;
     try {

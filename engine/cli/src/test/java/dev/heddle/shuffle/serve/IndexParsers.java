@@ -29,7 +29,7 @@ public final class IndexParsers {
         ByteBuffer.allocate(bytes.length + Long.BYTES).put(bytes).putLong(crc.getValue()).array());
     for (Layout layout : Layout.values()) {
       try {
-        OpenOutput output = layout.open(List.of(UserFolder.of(root)), "m");
+        OpenOutput output = layout.open(List.of(UserFolder.of(root, "ada")), "m");
         output.file().release();
         for (int partition = 0; partition < output.index().partitions(); partition++) {
           output.index().segment(partition);

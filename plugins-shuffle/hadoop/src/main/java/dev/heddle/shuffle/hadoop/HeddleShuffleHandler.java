@@ -109,7 +109,8 @@ public final class HeddleShuffleHandler extends AuxiliaryService {
 
   private void serve(SavedJobs.Job job) {
     List<String> steps = List.of(job.user(), "appcache", job.application());
-    List<UserFolder> folders = userCaches.stream().map(top -> new UserFolder(top, steps)).toList();
+    List<UserFolder> folders =
+        userCaches.stream().map(top -> new UserFolder(top, steps, job.user())).toList();
     Objects.requireNonNull(server).add(job.application(), job.secret(), folders);
   }
 
