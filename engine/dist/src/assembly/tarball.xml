@@ -5,8 +5,26 @@
     <format>tar.gz</format>
   </formats>
 
-  <!-- Every mode is stated, so that the builder's umask does not matter. -->
+  <!-- Every mode is stated, so that the builder's umask does not matter. The first three only make folders. -->
   <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/bin</directory>
+      <outputDirectory>adapters</outputDirectory>
+      <excludes><exclude>*</exclude></excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/bin</directory>
+      <outputDirectory>hadoop</outputDirectory>
+      <excludes><exclude>*</exclude></excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/bin</directory>
+      <outputDirectory>systemd</outputDirectory>
+      <excludes><exclude>*</exclude></excludes>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>${project.basedir}</directory>
       <outputDirectory/>

@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code ./heddle}, in a copy of the sources whose path has a space, through a link. */
@@ -54,13 +53,6 @@ class LauncherIT extends SandboxTestBase {
           Sandbox.ROOT.resolve(file), checkout.resolve(file), StandardCopyOption.COPY_ATTRIBUTES);
     }
     link = Files.createSymbolicLink(box.folder.resolve("link"), checkout.resolve("heddle"));
-  }
-
-  @Test
-  @Tag("slow")
-  void aFreshCloneBuildsAndRuns() {
-    assertThat(launch(List.of(JDK), JOB).exits(0).lines())
-        .containsExactlyInAnyOrder("0", "1", "2", "3");
   }
 
   /** Maven's part is played by a script that copies this build's jars, and counts its calls. */

@@ -97,7 +97,7 @@ public final class HadoopJars {
 
   private static ConfigException missing(String reason) {
     return new ConfigException(
-        "cannot load the Hadoop gateway from %s: %s; ./heddle builds it when given -D %s=true"
+        "cannot load the Hadoop gateway from %s: %s; the tarball has it, and ./heddle builds it when given -D %s=true"
             .formatted(folder(), reason, HadoopSettings.ENABLED.key()));
   }
 }
