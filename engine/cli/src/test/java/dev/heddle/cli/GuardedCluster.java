@@ -20,6 +20,9 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -141,10 +144,23 @@ final class GuardedCluster implements AutoCloseable {
       builder.header(headers.get(i), headers.get(i + 1));
     }
     try {
-      return http.send(builder.build(), HttpResponse.BodyHandlers.ofString());
+      return http.send(builder.build(), GuardedCluster::textUnlessEndless);
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(request, e);
     }
+  }
+
+  /** Hangs up on the event stream at its first bytes. */
+  private static BodySubscriber<String> textUnlessEndless(HttpResponse.ResponseInfo answer) {
+    if (!answer.headers().allValues("Content-Type").contains("text/event-stream")) {
+      return BodySubscribers.ofString(StandardCharsets.UTF_8);
+    }
+    return BodySubscribers.mapping(
+        BodySubscribers.ofLines(StandardCharsets.UTF_8),
+        lines -> {
+          lines.close();
+          return "";
+        });
   }
 
   @Override

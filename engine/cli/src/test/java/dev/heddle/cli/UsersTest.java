@@ -90,21 +90,22 @@ class UsersTest {
       HttpResponse<String> signedIn = cluster.call(link, "", "Sec-Fetch-Site", "none");
       String header = signedIn.headers().firstValue("Set-Cookie").orElseThrow();
       String cookie = header.split(";", -1)[0];
-      String landing = "GET " + signedIn.headers().firstValue("Location").orElseThrow();
+      String list = "GET " + CLUSTER + "/apps";
       String own = "http://" + cluster.manager.httpAddress();
       String kill = "PUT " + CLUSTER + "/apps/" + id + "/state";
       String killed = "{\"state\": \"KILLED\"}";
 
+      assertThat(signedIn.headers().firstValue("Location")).hasValue("/ui/");
       assertThat(header)
           .contains("HttpOnly", "SameSite=Strict")
           .doesNotContain(cluster.token("ada"));
-      assertThat(cluster.call(landing, "", "Cookie", cookie).statusCode()).isEqualTo(200);
+      assertThat(cluster.call(list, "", "Cookie", cookie).statusCode()).isEqualTo(200);
       assertThat(
               Stream.of(
                   cluster.call(link, "", "Sec-Fetch-Site", "cross-site"),
                   cluster.call(link, "", "Referer", own + "/proxy/x/"),
                   cluster.call("GET /sign-in?token=" + cluster.keys.clusterCredential().text(), ""),
-                  cluster.call(landing, "", "Cookie", cookie, "Sec-Fetch-Site", "same-site"),
+                  cluster.call(list, "", "Cookie", cookie, "Sec-Fetch-Site", "same-site"),
                   cluster.call(kill, killed, "Cookie", cookie),
                   cluster.call(kill, killed, "Cookie", cookie, "Origin", "null"),
                   cluster.call(kill, killed, "Cookie", cookie, "Origin", "http://127.0.0.1:1"),

@@ -9,6 +9,10 @@ import java.util.Set;
 record AccessList(Set<String> users, Set<String> groups) {
   /** Takes the text untrimmed: after a leading space come groups. */
   static AccessList parse(String text) {
+    if (text.isEmpty()) {
+      // As most applications' are, and a list of them asks about each.
+      return new AccessList(Set.of(), Set.of());
+    }
     String line = text.contains("\n") ? text.strip() : text;
     int space = line.indexOf(' ');
     return space < 0

@@ -67,6 +67,11 @@ final class ApplicationRecord {
     return attempts != null ? attempts : archive.attempts(id());
   }
 
+  /** Without why it waits. */
+  String diagnostics() {
+    return diagnostics != null ? diagnostics : archive.diagnostics(id());
+  }
+
   void moveToArchive() {
     if (attempts != null && diagnostics != null && archive.put(id(), diagnostics, attempts)) {
       attempts = null;
@@ -148,7 +153,7 @@ final class ApplicationRecord {
 
   ApplicationReport report(NodeRecords nodes, ResourceTypes types) {
     String wait = whyItWaits(nodes);
-    String said = diagnostics != null ? diagnostics : archive.diagnostics(id());
+    String said = diagnostics();
     return current(types)
         .diagnostics(wait.isEmpty() ? said : said.isEmpty() ? wait : wait + "\n" + said)
         .build();
@@ -166,7 +171,7 @@ final class ApplicationRecord {
         .vcoreSeconds((long) (vcoreMillis / 1000));
   }
 
-  private String whyItWaits(NodeRecords nodes) {
+  String whyItWaits(NodeRecords nodes) {
     if (state().isFinal()) {
       return "";
     }

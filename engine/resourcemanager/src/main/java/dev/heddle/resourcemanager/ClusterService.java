@@ -139,6 +139,11 @@ final class ClusterService {
     return reports;
   }
 
+  /** Its report without diagnostics. */
+  ApplicationReport brief(ApplicationId id) {
+    return feed.read(model -> model.brief(id));
+  }
+
   /** Every application, without its diagnostics and in no order. */
   List<ApplicationReport> briefs() {
     return feed.read(ReadModel::briefs);

@@ -111,6 +111,10 @@ final class CompletedContainers {
     return rows[place(index) * width + CHANGE];
   }
 
+  int exitStatus(int index) {
+    return (int) rows[place(index) * width + OUTCOME];
+  }
+
   int nodeNumber(int index) {
     return (int) rows[place(index) * width + NODE];
   }
@@ -128,7 +132,7 @@ final class CompletedContainers {
         .state(ContainerState.COMPLETE)
         .resource(types.resource(Arrays.copyOfRange(rows, at + AMOUNTS, at + width)))
         .priority((int) (rows[at + OUTCOME] >> 32))
-        .exitStatus((int) rows[at + OUTCOME])
+        .exitStatus(exitStatus(index))
         .diagnostics(diagnostics(index))
         .startTime(rows[at + START])
         .finishTime(rows[at + FINISH])

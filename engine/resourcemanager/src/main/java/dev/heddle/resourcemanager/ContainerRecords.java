@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
 
 /**
@@ -36,6 +37,10 @@ final class ContainerRecords {
   record Listing(List<ContainerReport> containers, long forgotten, long cursor) {}
 
   private record Changed(long change, ContainerReport report) {}
+
+  private interface Choice {
+    boolean takes(CompletedContainers ring, int index);
+  }
 
   final long[] allocated;
 
@@ -71,6 +76,11 @@ final class ContainerRecords {
 
   int liveCount() {
     return liveCount;
+  }
+
+  /** How many it has ever had, in this epoch. */
+  long total() {
+    return liveCount + forgotten + completed.count() + masters.count();
   }
 
   int historyCount() {
@@ -143,8 +153,15 @@ final class ContainerRecords {
   }
 
   /** The live ones and then the completed ones, the latest to have changed first. */
-  Listing latest(int limit) {
-    return new Listing(select(key -> true, limit), forgotten, lastChange);
+  List<ContainerReport> latest(int limit) {
+    return select(key -> true, limit);
+  }
+
+  /** The masters' and then the latest others that ended with such a status. */
+  List<ContainerReport> endedWith(IntPredicate status, int limit) {
+    List<ContainerReport> reports = new ArrayList<>();
+    addCompleted(reports, (ring, index) -> status.test(ring.exitStatus(index)), limit);
+    return reports;
   }
 
   /** Those whose last change came after the cursor, oldest change first. */
@@ -220,14 +237,18 @@ final class ContainerRecords {
         reports.add(reportLive(slot));
       }
     }
+    addCompleted(reports, (ring, index) -> keys.test(ring.key(index)), limit);
+    return reports;
+  }
+
+  private void addCompleted(List<ContainerReport> reports, Choice choice, int limit) {
     for (CompletedContainers ring : List.of(masters, completed)) {
       for (int index = ring.count() - 1; index >= 0 && reports.size() < limit; index--) {
-        if (keys.test(ring.key(index))) {
+        if (choice.takes(ring, index)) {
           reports.add(report(ring, index));
         }
       }
     }
-    return reports;
   }
 
   private ContainerReport report(CompletedContainers ring, int index) {

@@ -44,11 +44,12 @@ final class FileRoutes implements AutoCloseable {
     Reply handle(Call call) throws IOException;
   }
 
+  final LogStore logs;
+
   private final Cluster cluster;
   private final ClusterService service;
   private final Path root;
   private final StagingStore staging;
-  private final LogStore logs;
   private final long logSweepSeconds;
 
   /** A large job's nodes all send logs at once, and must leave the server threads for others. */

@@ -16,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -63,6 +64,18 @@ final class LogStore {
         .map(ContainerId::parse)
         .sorted()
         .toList();
+  }
+
+  /** The sizes of a container's files that have come whole, by name. */
+  Map<String, Long> files(ContainerId id) throws IOException {
+    Path folder = folders.of(id.applicationId()).resolve(id.toString());
+    Map<String, Long> sizes = new TreeMap<>();
+    for (String name : ApplicationFolders.names(folder)) {
+      if (!name.startsWith(".")) {
+        sizes.put(name, new LogFile(folder.resolve(name)).size());
+      }
+    }
+    return sizes;
   }
 
   synchronized void noteOwner(ApplicationId id, String user) throws IOException {

@@ -125,6 +125,12 @@ public final class ResourceManager implements AutoCloseable {
     RouteGuard guard = new RouteGuard(cluster, service, files::ownerOfLogs);
     Router routes =
         guard.addTo(new RestRoutes(cluster, doors, service, scheduling, guard).router());
+    // The cluster of a single job has nobody to show itself to, and starts faster without.
+    if (!inProcess) {
+      Console console = new Console(cluster, feed, service, scheduling, guard, files.logs);
+      parts.push(console::close);
+      console.addTo(routes);
+    }
     ScrapeTargets.addTo(routes, service::nodes);
     new Monitoring(new ManagerMetrics(config, cluster, agent, ledger, commands, feed, doors.hub()))
         .addTo(routes);

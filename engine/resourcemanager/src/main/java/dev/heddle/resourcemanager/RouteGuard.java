@@ -49,7 +49,7 @@ final class RouteGuard {
   }
 
   Router addTo(Router router) {
-    return new SignIn(cluster.keys, "/ws/v1/cluster/apps")
+    return new SignIn(cluster.keys, Console.ROOT)
         .addTo(router)
         .guard(this::check)
         .addAsync("GET", "/ws/v1/cluster/apps/{app}/viewer", Access.OPERATOR, this::viewer);
@@ -138,7 +138,7 @@ final class RouteGuard {
 
   private Optional<ApplicationReport> find(ApplicationId id) {
     try {
-      return Optional.of(service.application(id));
+      return Optional.of(service.brief(id));
     } catch (HeddleException e) {
       if (e.kind() != Kind.NOT_FOUND) {
         throw e;

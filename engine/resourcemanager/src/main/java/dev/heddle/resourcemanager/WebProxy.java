@@ -11,6 +11,7 @@ import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.HttpCaller;
 import dev.heddle.runtime.Call;
 import dev.heddle.runtime.Halt;
+import dev.heddle.runtime.Identity;
 import dev.heddle.runtime.Reply;
 import dev.heddle.runtime.Router;
 import dev.heddle.runtime.Router.Access;
@@ -109,7 +110,7 @@ final class WebProxy implements AutoCloseable {
               && report.state().isFinal()
               && isSafe(String.valueOf(tracking), call, id);
       return CompletableFuture.completedFuture(
-          redirect(hasHistory ? String.valueOf(tracking) : "/ws/v1/cluster/apps/" + id));
+          redirect(hasHistory ? String.valueOf(tracking) : Console.ROOT + "apps/" + id));
     }
     List<AttemptReport> attempts = service.attempts(id);
     NodeId node = attempts.get(attempts.size() - 1).masterNode();
@@ -256,13 +257,22 @@ final class WebProxy implements AutoCloseable {
     return base + (file.startsWith(root + "/") ? file.substring(root.length()) : file);
   }
 
+  /**
+   * The page has the console's origin, so it must get no handle on the console's window. It can
+   * open none, and the console's opener policy cuts any that it is given. Browsers keep that policy
+   * only where they send Sec-Fetch headers, over TLS and to loopback. Elsewhere, a visitor who has
+   * signed in gets the page without its scripts.
+   */
   private static Reply confine(Reply page, Call call, ApplicationId id) {
     String host = call.header("Host");
     String own = host.matches("[A-Za-z0-9.:-]+") ? host + "/proxy/" + id + "/" : "'none'";
+    boolean scripts =
+        call.identity().proof() != Identity.Proof.COOKIE
+            || !call.header("Sec-Fetch-Mode").isEmpty();
     return page.withHeader(
         "Content-Security-Policy",
-        "connect-src %s; form-action %s; frame-src 'none'; object-src 'none'; worker-src 'none'"
-            .formatted(own, own));
+        "connect-src %s; form-action %s; frame-src 'none'; object-src 'none'; worker-src 'none'; frame-ancestors 'none'; sandbox allow-same-origin allow-forms allow-modals allow-downloads%s"
+            .formatted(own, own, scripts ? " allow-scripts" : ""));
   }
 
   private static InetAddress addressOn(NodeId node, URI tracking) throws IOException {

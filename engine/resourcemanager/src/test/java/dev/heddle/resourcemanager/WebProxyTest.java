@@ -114,7 +114,7 @@ class WebProxyTest extends ClusterTestBase {
 
     ApplicationId file = managed("file:///etc/hostname").id();
     assertThat(get("/proxy/" + file + "/").headers().firstValue("Location"))
-        .hasValue(TestCluster.APPS + "/" + file);
+        .hasValue("/ui/apps/" + file);
     assertThat(get("/proxy/application_1_1/").statusCode()).isEqualTo(404);
   }
 

@@ -219,7 +219,9 @@ final class Dispatcher extends Handler.Abstract {
     // So that a proxied page cannot open an answer in a window, and act as this origin from there.
     response.getHeaders().put("Content-Security-Policy", "sandbox");
     reply.headers.forEach(response.getHeaders()::put);
-    if (reply.stream == null) {
+    if (reply.outlet != null) {
+      reply.outlet.open(response, callback);
+    } else if (reply.stream == null) {
       response.write(true, ByteBuffer.wrap(reply.body), callback);
     } else {
       ByteBufferPool.Sized buffers =

@@ -18,12 +18,20 @@ public final class Reply {
   /** If there is one, it stands in for the body. */
   final @Nullable InputStream stream;
 
+  /** So does this. */
+  final @Nullable Outlet outlet;
+
   private Reply(int status, Map<String, String> headers, byte[] body) {
-    this(status, headers, body, null);
+    this(status, headers, body, null, null);
   }
 
   private Reply(
-      int status, Map<String, String> headers, byte[] body, @Nullable InputStream stream) {
+      int status,
+      Map<String, String> headers,
+      byte[] body,
+      @Nullable InputStream stream,
+      @Nullable Outlet outlet) {
+    this.outlet = outlet;
     this.stream = stream;
     this.status = status;
     this.headers = headers;
@@ -40,7 +48,12 @@ public final class Reply {
 
   /** For a body that may be large. It is read as the client takes it, and must not block. */
   public static Reply of(String contentType, InputStream body) {
-    return new Reply(200, Map.of("Content-Type", contentType), new byte[0], body);
+    return new Reply(200, Map.of("Content-Type", contentType), new byte[0], body, null);
+  }
+
+  /** For a body that goes on until the outlet is closed. */
+  public static Reply of(String contentType, Outlet body) {
+    return new Reply(200, Map.of("Content-Type", contentType), new byte[0], null, body);
   }
 
   public static Reply empty(int status) {
@@ -55,12 +68,12 @@ public final class Reply {
   }
 
   public Reply withStatus(int status) {
-    return new Reply(status, headers, body, stream);
+    return new Reply(status, headers, body, stream, outlet);
   }
 
   public Reply withHeader(String name, String value) {
     Map<String, String> more = new LinkedHashMap<>(headers);
     more.put(name, value);
-    return new Reply(status, more, body, stream);
+    return new Reply(status, more, body, stream, outlet);
   }
 }
