@@ -17,6 +17,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.heddle</groupId>
+      <artifactId>heddle-protocol</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-driver</artifactId>
     </dependency>

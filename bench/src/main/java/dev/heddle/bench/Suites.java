@@ -1,6 +1,7 @@
 package dev.heddle.bench;
 
 import dev.heddle.bench.chaos.ChaosSuite;
+import dev.heddle.bench.fabric.FabricSuite;
 import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.jobs.TerasortSuite;
 import dev.heddle.bench.launch.LaunchSuite;
@@ -50,8 +51,12 @@ public final class Suites {
     List<String> words = List.of(args).subList(1, args.length);
     boolean quick = words.size() == 2 && words.get(1).equals("--quick");
     Suite suite = words.size() == 1 || quick ? SUITES.get(words.get(0)) : null;
+    if (words.indexOf("fabric") == 0) {
+      suite = unused -> FabricSuite.run(words.subList(1, words.size()));
+    }
     if (suite == null) {
       System.err.println("usage: bench/run " + String.join("|", SUITES.keySet()) + " [--quick]");
+      System.err.println("       bench/run fabric [--quick] [--help] [OPTION]...");
       System.exit(words.contains("--help") ? 0 : 2);
       return;
     }

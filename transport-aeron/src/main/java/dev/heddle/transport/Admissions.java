@@ -19,7 +19,6 @@ final class Admissions {
   /** Long enough for the driver to have made the image, if it ever will. */
   private static final long SETTING_UP_NANOS = SECONDS.toNanos(5);
 
-  private final Workspace workspace;
   private final KeyResolver keys;
   private final IntPredicate isOpen;
   private final Frame frame = new Frame(Frame.MIN_BYTES);
@@ -28,8 +27,8 @@ final class Admissions {
   /**
    * @param isOpen whether the hub has the session with that id
    */
-  Admissions(Workspace workspace, KeyResolver keys, IntPredicate isOpen) {
-    this.workspace = workspace;
+  Admissions(KeyResolver keys, IntPredicate isOpen) {
+
     this.keys = keys;
     this.isOpen = isOpen;
   }
@@ -59,6 +58,6 @@ final class Admissions {
       return false;
     }
     byte[] key = keys.accepts(frame.keyId()) ? keys.keyOf(frame.sender(), frame.keyId()) : null;
-    return key != null && frame.isSignedWith(workspace.hmac, key);
+    return key != null && frame.isSignedWith(LinkKey.of(key));
   }
 }

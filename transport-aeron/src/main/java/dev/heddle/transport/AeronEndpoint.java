@@ -12,33 +12,31 @@ abstract class AeronEndpoint implements Endpoint {
 
   private static final long MAX_IDLE_MILLIS = 20;
 
-  /** The driver moves one datagram a socket each cycle. */
-  private static final int DRIVER_CYCLES = 16;
-
-  /** Work passes between the driver's three agents, so one empty cycle does not prove rest. */
-  private static final int EMPTY_CYCLES_BEFORE_REST = 2;
-
   final Workspace workspace = new Workspace();
   final Waiter waiter = new Waiter();
   final EmbeddedDriver driver;
   final Aeron aeron;
-  @Nullable Relay relay;
+  volatile @Nullable Relay relay;
+
+  /** When the last poll began. */
+  long nowNanos = System.nanoTime();
 
   private final boolean ownsDriver;
   private boolean producedOutput;
-  private int cyclesBeforeRest;
+  private long longestIdleMillis;
+  private boolean restless = true;
   private boolean polling;
   private boolean closed;
 
   /**
    * @param shared the driver that another endpoint runs, or null to start one
    */
-  AeronEndpoint(@Nullable EmbeddedDriver shared) {
+  AeronEndpoint(@Nullable EmbeddedDriver shared, int maxSessions) {
     ownsDriver = shared == null;
     EmbeddedDriver started = null;
     try {
       if (shared == null) {
-        started = new EmbeddedDriver(waiter, workspace.rejections);
+        started = new EmbeddedDriver(waiter, workspace.rejections, maxSessions);
         driver = started;
       } else {
         driver = shared;
@@ -57,11 +55,31 @@ abstract class AeronEndpoint implements Endpoint {
   abstract int transmit();
 
   /** IPC has no socket to wake the other end, so this must. */
-  abstract void wakeNeighbours();
+  void wakeNeighbours() {}
+
+  /** Closes any sockets of its own. */
+  void hangUp() {}
 
   /** Something was handed to the driver. */
   final void noteOutput() {
     producedOutput = true;
+  }
+
+  /** The driver's turns, unless they are another thread's or there is no UDP to be sparing with. */
+  final @Nullable DriverTurns turns() {
+    return ownsDriver && driver.hasSockets() ? driver.turns : null;
+  }
+
+  /** Output is held back, so the next wait must end when it may go. */
+  final void awaitTurn(Pace pace) {
+    longestIdleMillis = Math.min(longestIdleMillis, pace.millisToTurn(nowNanos));
+  }
+
+  /** Returns the time. */
+  final long beginPoll() {
+    checkUsable();
+    nowNanos = System.nanoTime();
+    return nowNanos;
   }
 
   /** The body of {@code poll}, for after the listener has been set. */
@@ -69,7 +87,12 @@ abstract class AeronEndpoint implements Endpoint {
     int work;
     polling = true;
     try {
-      work = runAeron() + receive();
+      waiter.dispatch();
+      if (relay != null) {
+        relay.tend(nowNanos);
+      }
+      DriverTurns turns = turns();
+      work = (turns == null ? runWholeDriver() : turns.receive()) + receive();
     } finally {
       polling = false;
     }
@@ -87,11 +110,15 @@ abstract class AeronEndpoint implements Endpoint {
   @Override
   public final int flush() {
     checkUsable();
-    int work = transmit();
-    if (producedOutput) {
-      producedOutput = false;
-      work += 1 + runAeron();
+    longestIdleMillis = MAX_IDLE_MILLIS;
+    int work = transmit() + (producedOutput ? 1 : 0);
+    DriverTurns turns = turns();
+    if (turns != null) {
+      work += turns.send() + upkeep(turns);
+    } else if (producedOutput) {
+      work += runWholeDriver();
     }
+    producedOutput = false;
     noteWork(work);
     return work;
   }
@@ -99,10 +126,11 @@ abstract class AeronEndpoint implements Endpoint {
   @Override
   public final void idle(long timeoutMillis) {
     checkUsable();
-    if (cyclesBeforeRest > 0) {
-      cyclesBeforeRest--;
+    if (restless && turns() == null) {
+      // Work passes between the driver's three agents, so one empty cycle does not prove rest.
+      restless = false;
     } else {
-      waiter.await(Math.min(timeoutMillis, MAX_IDLE_MILLIS));
+      waiter.await(Math.min(timeoutMillis, restless ? 1 : Math.max(1, longestIdleMillis)));
     }
   }
 
@@ -122,6 +150,12 @@ abstract class AeronEndpoint implements Endpoint {
   }
 
   @Override
+  public final RelayLoad relayLoad() {
+    Relay open = relay;
+    return open == null ? new RelayLoad(0, 0) : open.load();
+  }
+
+  @Override
   public final long rejected(Rejection cause) {
     return workspace.rejections.count(cause);
   }
@@ -131,24 +165,35 @@ abstract class AeronEndpoint implements Endpoint {
     if (!closed) {
       checkUsable();
       closed = true;
+      hangUp();
       CloseHelper.quietCloseAll(relay, aeron, ownsDriver ? driver : null, waiter);
     }
   }
 
-  private int runAeron() {
+  private int upkeep(DriverTurns turns) {
+    if (!turns.isUpkeepDue(nowNanos)) {
+      return 0;
+    }
+    polling = true;
+    try {
+      int work = turns.upkeep(nowNanos) + aeron.conductorAgentInvoker().invoke();
+      restless = work > 0;
+      return work;
+    } finally {
+      polling = false;
+    }
+  }
+
+  private int runWholeDriver() {
     if (driver.isClosed()) {
       return 0;
     }
-    int cycles = 0;
-    while (ownsDriver && cycles < DRIVER_CYCLES && driver.invoker().invoke() > 0) {
-      cycles++;
-    }
-    return cycles + aeron.conductorAgentInvoker().invoke();
+    return (ownsDriver ? driver.invoker().invoke() : 0) + aeron.conductorAgentInvoker().invoke();
   }
 
   private void noteWork(int work) {
-    if (work > 0) {
-      cyclesBeforeRest = EMPTY_CYCLES_BEFORE_REST - 1;
+    if (work > 0 && turns() == null) {
+      restless = true;
       wakeNeighbours();
     }
   }

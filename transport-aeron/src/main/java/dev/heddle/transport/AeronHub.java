@@ -24,27 +24,30 @@ final class AeronHub extends AeronEndpoint implements Hub {
   private final List<Waiter> neighbours = new CopyOnWriteArrayList<>();
   private final Session relaySession;
   private final Batch fromRelay;
+  private final Pace pace = Pace.ofHub();
   private @Nullable InetSocketAddress address;
+  private int lastReleased;
+  private boolean putOff;
 
-  private AeronHub(KeyResolver keys) {
-    super(null);
+  private AeronHub(KeyResolver keys, int maxSessions) {
+    super(null, maxSessions);
     protocol = new HubProtocol(workspace, keys, System.nanoTime());
     relaySession =
         new Session(
             "its own relay", workspace, unpackTo(frame -> requireNonNull(relay).deliver(frame)));
-    fromRelay = new Batch(unpackTo(frame -> protocol.receive(relaySession, frame)));
+    fromRelay = new Batch((frames, length) -> protocol.receiveAll(relaySession, frames, length));
   }
 
-  static Hub listen(InetSocketAddress address, KeyResolver keys) {
+  static Hub listen(InetSocketAddress address, KeyResolver keys, int maxSessions) {
     AeronHub hub = null;
     try {
       InetSocketAddress resolved = Addresses.resolve(address);
       // A trial gives the system's own words for a busy port, and before any file is made.
       new DatagramSocket(resolved).close();
       InetAddress host = resolved.getAddress();
-      hub = new AeronHub(keys);
+      hub = new AeronHub(keys, maxSessions);
       hub.driver.sendFrom(host);
-      hub.driver.admitBy(new Admissions(hub.workspace, keys, hub::hasSession));
+      hub.driver.admitBy(new Admissions(keys, hub::hasSession));
       int port = portOf(hub.subscribe(Addresses.udpChannel(host, address.getPort())));
       hub.address = new InetSocketAddress(host, port);
       return hub;
@@ -57,7 +60,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
   }
 
   static Hub inProcess(KeyResolver keys) {
-    AeronHub hub = new AeronHub(keys);
+    AeronHub hub = new AeronHub(keys, DEFAULT_SESSIONS);
     hub.subscribe(CommonContext.IPC_CHANNEL);
     return hub;
   }
@@ -94,8 +97,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
 
   @Override
   public int poll(HubListener listener) {
-    checkUsable();
-    protocol.tick(System.nanoTime(), listener);
+    protocol.tick(beginPoll(), listener);
     return pollOnce();
   }
 
@@ -119,9 +121,18 @@ final class AeronHub extends AeronEndpoint implements Hub {
   @Override
   int transmit() {
     int work = 0;
+    boolean holding = false;
     for (int i = 0; i < sessions.size(); i++) {
-      work += sessions.get(i).flush();
+      Session session = sessions.get(i).session;
+      work += session.flush();
+      holding |= session.isHolding();
     }
+    // Urgent frames leave first, by a cycle of their own.
+    putOff = holding && work > 0 && !putOff;
+    if (holding && !putOff) {
+      work += releaseInTurn();
+    }
+    relaySession.release();
     return relay == null ? work : work + relaySession.flush() + relay.flush();
   }
 
@@ -130,6 +141,24 @@ final class AeronHub extends AeronEndpoint implements Hub {
     for (int i = 0; i < neighbours.size(); i++) {
       neighbours.get(i).wakeup();
     }
+  }
+
+  private int releaseInTurn() {
+    int work = 0;
+    for (int i = 0; i < sessions.size(); i++) {
+      int index = (lastReleased + 1) % sessions.size();
+      Session session = sessions.get(index).session;
+      if (session.isHolding()) {
+        if (address != null && !pace.takeTurn(nowNanos)) {
+          awaitTurn(pace);
+          break;
+        }
+        session.release();
+        work += session.flush();
+      }
+      lastReleased = index;
+    }
+    return work;
   }
 
   private boolean hasSession(int id) {
@@ -149,7 +178,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
     final ImageReader reader;
     final int id;
     private final String source;
-    private final Session session;
+    final Session session;
     private @Nullable AeronWire wire;
 
     AeronSession(Image image) {
@@ -157,11 +186,10 @@ final class AeronHub extends AeronEndpoint implements Hub {
       source = image.sourceIdentity();
       session = new Session(source, workspace, this::offer);
       reader =
-          new ImageReader(image, workspace.rejections, frame -> protocol.receive(session, frame));
-    }
-
-    int flush() {
-      return session.flush();
+          new ImageReader(
+              image,
+              AeronHub.this,
+              (frames, length) -> protocol.receiveAll(session, frames, length));
     }
 
     void close() {

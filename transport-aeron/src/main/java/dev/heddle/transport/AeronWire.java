@@ -15,6 +15,7 @@ final class AeronWire implements Batch.Wire, AutoCloseable {
   private final ReservedValueSupplier replyTo;
   private @Nullable ExclusivePublication publication;
   private boolean failed;
+  private long lastSend;
 
   /**
    * @param replyTo what the other end's {@link ImageReader#replyTo} will say
@@ -25,6 +26,10 @@ final class AeronWire implements Batch.Wire, AutoCloseable {
     aeron = owner.aeron;
     registration = aeron.asyncAddExclusivePublication(channel, stream);
     owner.noteOutput();
+    DriverTurns turns = owner.turns();
+    if (turns != null) {
+      turns.needUpkeep();
+    }
   }
 
   boolean isConnected() {
@@ -45,12 +50,23 @@ final class AeronWire implements Batch.Wire, AutoCloseable {
     if (!isConnected() || publication == null) {
       return false;
     }
+    long before = publication.position();
     long result;
     do {
       result = publication.offer(frames.buffer, 0, length, replyTo);
     } while (result == Publication.ADMIN_ACTION);
+    DriverTurns turns = owner.turns();
     if (result > 0) {
       owner.noteOutput();
+    }
+    if (turns != null) {
+      if (result < 0) {
+        turns.needUpkeep();
+      } else if (length <= publication.maxPayloadLength() && isInOneTerm(before, result)) {
+        lastSend = turns.sendOne(lastSend);
+      } else {
+        turns.sendAll();
+      }
     }
     return result > 0;
   }
@@ -58,5 +74,9 @@ final class AeronWire implements Batch.Wire, AutoCloseable {
   @Override
   public void close() {
     aeron.asyncRemovePublication(registration);
+  }
+
+  private static boolean isInOneTerm(long from, long to) {
+    return from / EmbeddedDriver.TERM_BYTES == to / EmbeddedDriver.TERM_BYTES;
   }
 }

@@ -14,6 +14,7 @@ final class Batch {
   private final Frame frames = new Frame(Frame.MAX_BYTES);
   private final Wire wire;
   private int length;
+  private boolean urgent;
 
   Batch(Wire wire) {
     this.wire = wire;
@@ -46,17 +47,37 @@ final class Batch {
   /** Keeps the frame written at {@link #next}. */
   void add(Frame written) {
     length += written.length();
+    urgent |= !written.hasKnownKind() || written.kind() != SenderId.Kind.NODE;
+  }
+
+  /** What it holds is not to wait for company. A master's frames never do. */
+  void hurry() {
+    urgent = true;
+  }
+
+  /** Transmits, unless all that it holds can wait for its turn. True if it is waiting for that. */
+  boolean holdOrTransmit(Pace pace, long nowNanos) {
+    if (length == 0) {
+      return false;
+    }
+    urgent = urgent || pace.takeTurn(nowNanos);
+    boolean held = !urgent;
+    if (urgent) {
+      transmit();
+    }
+    return held;
   }
 
   /** True if nothing is left. */
   boolean transmit() {
     if (length > 0 && wire.offer(frames, length)) {
-      length = 0;
+      clear();
     }
     return length == 0;
   }
 
   void clear() {
+    urgent = false;
     length = 0;
   }
 }

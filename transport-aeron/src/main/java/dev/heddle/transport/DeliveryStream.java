@@ -123,6 +123,19 @@ final class DeliveryStream {
     return answerOwed || flagsToSend != 0 || nextPayloadLength() > 0;
   }
 
+  /** The position after the last message taken. */
+  long end() {
+    return acknowledged + backlog.size();
+  }
+
+  /** Whether the next frame starts before that position, or is full, or holds the other end up. */
+  boolean isPressing(long position) {
+    return sent < position
+        || flagsToSend != 0
+        || received - receivedAndReported >= ACK_AFTER_BYTES
+        || end() - sent >= Frame.MAX_PAYLOAD;
+  }
+
   int nextPayloadLength() {
     int inFlight = (int) (sent - acknowledged);
     return Math.min(Math.min(backlog.size(), WINDOW_BYTES) - inFlight, Frame.MAX_PAYLOAD);

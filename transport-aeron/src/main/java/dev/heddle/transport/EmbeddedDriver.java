@@ -4,24 +4,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.Aeron;
 import io.aeron.driver.DataPacketDispatcher;
-import io.aeron.driver.DriverConductorProxy;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.PortManager;
-import io.aeron.driver.media.ReceiveChannelEndpoint;
-import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
 import io.aeron.protocol.SetupFlyweight;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
-import java.nio.channels.SelectionKey;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.IntFunction;
 import org.agrona.concurrent.AgentInvoker;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.concurrent.status.AtomicCounter;
@@ -31,27 +22,31 @@ import org.slf4j.LoggerFactory;
 
 /** An Aeron driver with no thread of its own, whose sockets wake its owner's {@link Waiter}. */
 final class EmbeddedDriver implements AutoCloseable {
-  private static final int MAX_SESSIONS = 256;
-  private static final int TERM_BYTES = 64 << 10;
-  private static final int LOCAL_MTU = TERM_BYTES / 8;
+
+  static final int TERM_BYTES = 64 << 10;
+  static final int LOCAL_MTU = TERM_BYTES / 8;
   private static final int RECEIVE_BUFFER_BYTES = 4 << 20;
 
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedDriver.class);
 
-  private final Waiter waiter;
+  final DriverTurns turns;
+
+  private final WatchedEndpoints watched;
   private final Rejections rejections;
   private final InvokedDriver driver;
   private InetAddress localAddress = InetAddress.getLoopbackAddress();
   private final Map<InetSocketAddress, InetAddress> localAddresses = new HashMap<>();
   private @Nullable Admissions admissions;
-  private @Nullable IntFunction<Frame> introductions;
+  private @Nullable SenderProtocol introducer;
+  private boolean hasSockets;
   private volatile long nextLogNanos = System.nanoTime();
   private volatile boolean closed;
 
-  EmbeddedDriver(Waiter waiter, Rejections rejections) {
-    this.waiter = waiter;
+  EmbeddedDriver(Waiter waiter, Rejections rejections, int maxSessions) {
+    watched = new WatchedEndpoints(waiter.selector, RECEIVE_BUFFER_BYTES);
     this.rejections = rejections;
-    driver = new InvokedDriver(this::configure);
+    driver = new InvokedDriver(context -> configure(context.streamSessionLimit(maxSessions)));
+    turns = new DriverTurns(invoker(), this::log);
   }
 
   /** A channel to send on. A frame fits one datagram unless a real network lies between. */
@@ -74,9 +69,14 @@ final class EmbeddedDriver implements AutoCloseable {
     this.admissions = admissions;
   }
 
-  /** Has each set-up datagram carry a frame, made from its session's id. */
-  void introduceWith(IntFunction<Frame> introductions) {
-    this.introductions = introductions;
+  /** Has each set-up datagram carry this sender's signature of its session's id. */
+  void introduceWith(SenderProtocol sender) {
+    introducer = sender;
+  }
+
+  /** False until a UDP channel is opened, so always for IPC. */
+  boolean hasSockets() {
+    return hasSockets;
   }
 
   AgentInvoker invoker() {
@@ -120,7 +120,7 @@ final class EmbeddedDriver implements AutoCloseable {
         .publicationTermBufferLength(TERM_BYTES)
         .ipcTermBufferLength(TERM_BYTES)
         .ipcMtuLength(LOCAL_MTU)
-        .streamSessionLimit(MAX_SESSIONS)
+
         // A receiver reports five times a second. An uplink leaves a hub that has stopped doing so.
         .publicationConnectionTimeoutNs(SECONDS.toNanos(1))
         .imageLivenessTimeoutNs(SECONDS.toNanos(5))
@@ -129,20 +129,6 @@ final class EmbeddedDriver implements AutoCloseable {
         .sendChannelEndpointSupplier(WatchedSender::new)
         .receiveChannelEndpointSupplier(WatchedReceiver::new)
         .errorHandler(this::log);
-  }
-
-  private void watch(DatagramChannel channel) {
-    try {
-      // The kernel grants what it will. Asked through Aeron, a shortfall is a warning on stderr.
-      channel.setOption(StandardSocketOptions.SO_RCVBUF, RECEIVE_BUFFER_BYTES);
-    } catch (IOException e) {
-      LOG.debug("Keeping the default receive buffer", e);
-    }
-    try {
-      waiter.register(channel, SelectionKey.OP_READ, null);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** Unlike {@code interface=}, works for an address that no interface lists, such as 127.0.0.2. */
@@ -159,23 +145,22 @@ final class EmbeddedDriver implements AutoCloseable {
     }
   }
 
-  private final class WatchedSender extends SendChannelEndpoint {
+  private final class WatchedSender extends WatchedEndpoints.Sender {
     private final SetupFlyweight setup = new SetupFlyweight();
 
     WatchedSender(UdpChannel channel, AtomicCounter status, MediaDriver.Context context) {
-      super(channel, status, context);
+      super(watched, channel, status, context);
     }
 
     @Override
-    public void openChannel(DriverConductorProxy conductor) {
-      super.openChannel(conductor);
-      watch(receiveDatagramChannel());
+    void onReadable() {
+      turns.sendAll();
     }
 
     @Override
     public int send(ByteBuffer datagram) {
       int length = datagram.remaining();
-      if (introductions == null
+      if (introducer == null
           || length != SetupFlyweight.HEADER_LENGTH
           || datagram.get(datagram.position() + SetupFlyweight.TYPE_FIELD_OFFSET)
               != SetupFlyweight.HDR_TYPE_SETUP) {
@@ -183,24 +168,24 @@ final class EmbeddedDriver implements AutoCloseable {
       }
       ByteBuffer introduced = ByteBuffer.allocate(length + Frame.MIN_BYTES).put(datagram);
       setup.wrap(introduced);
-      introduced.put(introductions.apply(setup.sessionId()).bytes, 0, Frame.MIN_BYTES);
+      introduced.put(introducer.introduce(new Frame(Frame.MIN_BYTES), setup.sessionId()).bytes);
       return Math.min(length, super.send(introduced.flip()));
     }
   }
 
-  private final class WatchedReceiver extends ReceiveChannelEndpoint {
+  private final class WatchedReceiver extends WatchedEndpoints.Receiver {
     WatchedReceiver(
         UdpChannel channel,
         DataPacketDispatcher dispatcher,
         AtomicCounter status,
         MediaDriver.Context context) {
-      super(channel, dispatcher, status, context);
+      super(watched, channel, dispatcher, status, context);
+      hasSockets = true;
     }
 
     @Override
-    public void openChannel(DriverConductorProxy conductor) {
-      super.openChannel(conductor);
-      watch(receiveDatagramChannel());
+    void onReadable() {
+      turns.onData();
     }
 
     @Override
@@ -225,6 +210,7 @@ final class EmbeddedDriver implements AutoCloseable {
       } else if (admissions != null && !admissions.admit(setup.sessionId(), buffer, length)) {
         rejections.add(Rejection.OVER_LIMIT, source, "too many sessions have proved no key");
       } else {
+        turns.needUpkeep();
         super.onSetupMessage(setup, buffer, length, source, index);
       }
     }

@@ -4,7 +4,7 @@ import java.net.InetSocketAddress;
 
 /**
  * What the hub and an uplink share. Neither has a thread: one thread at a time drives it, and only
- * {@link #wakeup} and {@link #rejected} may be called from others.
+ * what is marked thread-safe may be called from others.
  *
  * <pre>{@code
  * while (running) {
@@ -36,6 +36,9 @@ public interface Endpoint extends AutoCloseable {
    * @throws TransportException if it cannot be bound
    */
   InetSocketAddress openRelay(InetSocketAddress address);
+
+  /** Zeros if it has no relay. Thread-safe. */
+  RelayLoad relayLoad();
 
   /** How often input was discarded for this cause. Thread-safe. */
   long rejected(Rejection cause);

@@ -20,13 +20,13 @@ import org.agrona.concurrent.UnsafeBuffer;
  * 48 sequence  int64  stream position of the payload
  * 56 ack       int64  stream position received from the other end
  * 64 key id    int32
- * 68 payload, then 16 bytes of HMAC-SHA256
+ * 68 payload, then 16 bytes of signature
  * </pre>
  */
 final class Frame {
   static final int VERSION = 1;
   static final int HEADER_BYTES = 68;
-  static final int MAC_BYTES = 16;
+  static final int MAC_BYTES = LinkKey.TAG_BYTES;
   static final int MIN_BYTES = HEADER_BYTES + MAC_BYTES;
 
   /** With Aeron's 32-byte header, an eighth of a term. */
@@ -84,17 +84,18 @@ final class Frame {
   }
 
   /** Writes the header of an empty frame, with zero in the fields not given. */
-  @SuppressWarnings("EnumOrdinal")
   Frame begin(int type, SenderId sender, int keyId, long epoch) {
+    return begin(type, sender.kind(), sender.high(), sender.low(), keyId, epoch);
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  Frame begin(int type, SenderId.Kind kind, long high, long low, int keyId, long epoch) {
     buffer.setMemory(start, MIN_BYTES, (byte) 0);
     bytes[start + VERSION_AT] = VERSION;
     bytes[start + TYPE] = (byte) type;
-    bytes[start + KIND] = (byte) sender.kind().ordinal();
+    bytes[start + KIND] = (byte) kind.ordinal();
     buffer.putInt(start + KEY_ID, keyId, LITTLE_ENDIAN);
-    return payloadLength(0)
-        .put(EPOCH, epoch)
-        .put(SENDER_HIGH, sender.high())
-        .put(SENDER_LOW, sender.low());
+    return payloadLength(0).put(EPOCH, epoch).put(SENDER_HIGH, high).put(SENDER_LOW, low);
   }
 
   /** Writes an unsigned refusal. It echoes the header, so that the sender can recognise it. */
@@ -174,10 +175,11 @@ final class Frame {
   }
 
   boolean names(SenderId id) {
-    return hasKnownKind()
-        && kind() == id.kind()
-        && senderHigh() == id.high()
-        && senderLow() == id.low();
+    return names(id.kind(), id.high(), id.low());
+  }
+
+  boolean names(SenderId.Kind kind, long high, long low) {
+    return hasKnownKind() && kind() == kind && senderHigh() == high && senderLow() == low;
   }
 
   int keyId() {
@@ -212,24 +214,13 @@ final class Frame {
     return put(ACK, ack);
   }
 
-  Frame sign(Hmac hmac, byte[] key) {
-    System.arraycopy(mac(hmac, key), 0, bytes, start + length() - MAC_BYTES, MAC_BYTES);
+  Frame sign(LinkKey key) {
+    key.sign(bytes, start + VERSION_AT, start + length() - MAC_BYTES);
     return this;
   }
 
-  /** Takes the same time wherever the signature differs. */
-  boolean isSignedWith(Hmac hmac, byte[] key) {
-    byte[] expected = mac(hmac, key);
-    int at = start + length() - MAC_BYTES;
-    int difference = 0;
-    for (int i = 0; i < MAC_BYTES; i++) {
-      difference |= expected[i] ^ bytes[at + i];
-    }
-    return difference == 0;
-  }
-
-  private byte[] mac(Hmac hmac, byte[] key) {
-    return hmac.of(key, bytes, start + VERSION_AT, length() - VERSION_AT - MAC_BYTES);
+  boolean isSignedWith(LinkKey key) {
+    return key.hasSigned(bytes, start + VERSION_AT, start + length() - MAC_BYTES);
   }
 
   private long get(int field) {

@@ -31,13 +31,12 @@ final class FrameSocket {
   private final ByteQueue input;
   private final ByteQueue output;
 
-  FrameSocket(
-      SocketChannel channel, Waiter waiter, Runnable onReady, ByteQueue.Pool pages, Scratch scratch)
+  FrameSocket(SocketChannel channel, Waiter waiter, Runnable onReady, Workspace workspace)
       throws IOException {
     this.channel = channel;
-    this.scratch = scratch;
-    input = new ByteQueue(pages);
-    output = new ByteQueue(pages);
+    scratch = workspace.socketScratch;
+    input = new ByteQueue(workspace.pages);
+    output = new ByteQueue(workspace.pages);
     channel.configureBlocking(false);
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     channel.setOption(StandardSocketOptions.SO_KEEPALIVE, true);

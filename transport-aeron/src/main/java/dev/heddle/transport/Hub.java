@@ -4,13 +4,21 @@ import java.net.InetSocketAddress;
 
 /** The ResourceManager's end of every link. No call blocks but {@link #idle}. */
 public interface Hub extends Endpoint {
+  /** The driver's cost grows faster than its sessions, and overwhelms a core near a thousand. */
+  int DEFAULT_SESSIONS = 256;
+
   /**
    * Listens on a UDP address; port 0 picks a free one.
    *
    * @throws TransportException if it cannot be bound
    */
   static Hub listen(InetSocketAddress address, KeyResolver keys) {
-    return AeronHub.listen(address, keys);
+    return listen(address, keys, DEFAULT_SESSIONS);
+  }
+
+  /** The same with another limit on Aeron sessions, past which senders must use a relay. */
+  static Hub listen(InetSocketAddress address, KeyResolver keys, int maxSessions) {
+    return AeronHub.listen(address, keys, maxSessions);
   }
 
   /** A hub with no UDP socket, for {@link Uplink#inProcess}. */

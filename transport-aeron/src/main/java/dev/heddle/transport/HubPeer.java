@@ -22,14 +22,25 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
 
   private final HubProtocol hub;
   private final SenderId id;
+
+  // The id again, where checking a frame against it costs no further cache miss.
+  private final SenderId.Kind kind;
+  private final long high;
+  private final long low;
+
   private int keyId;
-  private byte[] key;
+  private LinkKey key;
   private Session session;
   private long route;
-  private boolean queued;
+  private boolean queuedUrgent;
+  private boolean queuedUnhurried;
+
+  /** The stream's position after the last message that cannot wait. */
+  private long urgentUpTo;
+
   private @Nullable Object attachment;
 
-  HubPeer(HubProtocol hub, Session session, Frame hello, byte[] key) {
+  HubPeer(HubProtocol hub, Session session, Frame hello, LinkKey key, long epoch) {
     this.hub = hub;
     this.session = session;
     this.key = key;
@@ -37,21 +48,31 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
     keyId = hello.keyId();
     nonce = hello.serial();
     route = hello.route();
-    epoch = hub.workspace.unique();
+    this.epoch = epoch;
+    kind = id.kind();
+    high = id.high();
+    low = id.low();
     stream =
         new DeliveryStream(hub.workspace, Vocabulary.to(id.kind()), Vocabulary.from(id.kind()));
   }
 
-  byte @Nullable [] knownKey(int id) {
+  boolean isNamedBy(Frame frame) {
+    return frame.epoch() == epoch && frame.names(kind, high, low);
+  }
+
+  @Nullable LinkKey knownKey(int id) {
     return id == keyId ? key : null;
   }
 
   /** Only a fresh, authentic frame may say where the peer is now. */
-  void follow(Session from, Frame frame, byte[] provenKey) {
+  void follow(Session from, Frame frame, LinkKey provenKey) {
     keyId = frame.keyId();
-    key = provenKey;
+    if (!key.equals(provenKey)) {
+      key = provenKey;
+    }
     if (from != session || frame.route() != route) {
-      queued &= from == session;
+      queuedUrgent &= from == session;
+      queuedUnhurried &= from == session;
       session = from;
       route = frame.route();
       stream.rewind();
@@ -59,32 +80,39 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
   }
 
   void schedule() {
-    if (!queued && state != State.GONE && stream.hasFrame()) {
-      queued = true;
-      session.enqueue(this);
+    if (queuedUrgent || state == State.GONE || !stream.hasFrame()) {
+      return;
+    }
+    if (stream.isPressing(urgentUpTo)) {
+      queuedUrgent = true;
+      session.enqueue(this, true);
+    } else if (!queuedUnhurried) {
+      queuedUnhurried = true;
+      session.enqueue(this, false);
     }
   }
 
   /** Adds at most one frame to the batch. False if the turn must be taken again later. */
-  boolean takeTurn(Session on, Batch batch) {
-    if (on != session || !queued) {
+  boolean takeTurn(Session on, Batch batch, boolean urgent) {
+    if (on != session) {
       return true;
     }
     if (state != State.GONE && stream.hasFrame()) {
       if (!batch.makeRoom(Frame.MIN_BYTES + stream.nextPayloadLength())) {
         return false;
       }
-      Frame frame = batch.next().begin(Frame.DOWN, id, keyId, epoch).route(route);
-      batch.add(stream.fill(frame).sign(hub.workspace.hmac, key));
+      Frame frame = batch.next().begin(Frame.DOWN, kind, high, low, keyId, epoch).route(route);
+      batch.add(stream.fill(frame).sign(key));
     }
-    queued = false;
+    queuedUrgent &= !urgent;
+    queuedUnhurried &= urgent;
     schedule();
     return true;
   }
 
   void sendReset(Frame scratch) {
     scratch.begin(Frame.RESET, id, keyId, epoch).route(route).ack(stream.received());
-    session.reply(scratch.sign(hub.workspace.hmac, key));
+    session.reply(scratch.sign(key));
   }
 
   @Override
@@ -119,6 +147,16 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
 
   @Override
   public boolean send(MessageEncoderFlyweight message) {
+    if (!isOpen() || !stream.send(message)) {
+      return false;
+    }
+    urgentUpTo = stream.end();
+    schedule();
+    return true;
+  }
+
+  @Override
+  public boolean sendUnhurried(MessageEncoderFlyweight message) {
     if (!isOpen() || !stream.send(message)) {
       return false;
     }

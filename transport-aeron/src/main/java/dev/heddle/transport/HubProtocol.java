@@ -3,6 +3,7 @@ package dev.heddle.transport;
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.transport.HubPeer.State;
+import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class HubProtocol {
   final Workspace workspace;
 
   private final KeyResolver keys;
+  private final Incarnations incarnations = new Incarnations();
   private final PeerTable peers = new PeerTable();
 
   /** Kept apart, so that a replayed greeting cannot displace a live peer. */
@@ -25,6 +27,8 @@ final class HubProtocol {
   private final PeerTable lingering = new PeerTable();
   private final Frame reply = new Frame(Frame.MIN_BYTES);
   private @Nullable HubListener listener;
+  private byte[] lastSecret = new byte[0];
+  private @Nullable LinkKey lastKey;
   private long nowNanos;
   private long nextExpiryNanos;
 
@@ -48,6 +52,11 @@ final class HubProtocol {
       expire(greeted);
       expire(lingering);
     }
+  }
+
+  /** False if a frame of the batch was cut or misshapen. */
+  boolean receiveAll(Session session, Frame frames, int length) {
+    return Batch.unpack(frames, length, frame -> receive(session, frame));
   }
 
   void receive(Session session, Frame frame) {
@@ -80,17 +89,17 @@ final class HubProtocol {
   }
 
   private void authenticate(Session session, Frame frame) {
-    HubPeer peer = frame.type() == Frame.UP ? incarnationOf(frame) : null;
-    byte[] key = peer == null ? null : peer.knownKey(frame.keyId());
+    HubPeer peer = frame.type() == Frame.UP ? incarnations.authorOf(frame) : null;
+    LinkKey key = peer == null ? null : peer.knownKey(frame.keyId());
     if (!keys.accepts(frame.keyId())) {
       key = null;
     } else if (key == null) {
-      key = keys.keyOf(frame.sender(), frame.keyId());
+      key = resolveKey(frame);
     }
     if (key == null) {
       refuse(
           session, frame, Rejection.UNKNOWN_KEY, frame.sender() + " has no key " + frame.keyId());
-    } else if (!frame.isSignedWith(workspace.hmac, key)) {
+    } else if (!frame.isSignedWith(key)) {
       String detail = frame.sender() + " signed with a wrong key; is its cluster secret the same?";
       refuse(session, frame, Rejection.BAD_SIGNATURE, detail);
     } else if (frame.type() == Frame.HELLO) {
@@ -104,15 +113,20 @@ final class HubProtocol {
     }
   }
 
-  private @Nullable HubPeer incarnationOf(Frame frame) {
-    HubPeer peer = peers.senderOf(frame);
-    if (peer == null || peer.epoch != frame.epoch()) {
-      peer = greeted.senderOf(frame);
+  /** All nodes have the same secret, and share one key that stays in the processor's cache. */
+  private @Nullable LinkKey resolveKey(Frame frame) {
+    byte[] secret = keys.keyOf(frame.sender(), frame.keyId());
+    if (secret == null || frame.kind() != SenderId.Kind.NODE) {
+      return secret == null ? null : LinkKey.of(secret);
     }
-    return peer != null && peer.epoch == frame.epoch() ? peer : null;
+    if (lastKey == null || !MessageDigest.isEqual(secret, lastSecret)) {
+      lastSecret = secret;
+      lastKey = LinkKey.of(secret);
+    }
+    return lastKey;
   }
 
-  private void greet(Session session, Frame hello, byte[] key) {
+  private void greet(Session session, Frame hello, LinkKey key) {
     HubPeer live = peers.senderOf(hello);
     if (live != null && live.nonce == hello.serial()) {
       workspace.rejections.add(Rejection.REPLAYED, live, "a greeting was repeated");
@@ -120,7 +134,11 @@ final class HubProtocol {
     }
     HubPeer peer = greeted.senderOf(hello);
     if (peer == null || peer.nonce != hello.serial()) {
-      peer = new HubPeer(this, session, hello, key);
+      if (peer != null) {
+        forget(peer);
+      }
+      peer = new HubPeer(this, session, hello, key, incarnations.newEpoch(workspace));
+      incarnations.add(peer);
     }
     awaitFirstMessage(peer);
     answer(session, hello, Frame.WELCOME, peer.epoch, key);
@@ -182,14 +200,15 @@ final class HubProtocol {
   private void forget(HubPeer peer) {
     peer.state = State.GONE;
     peer.stream.release();
+    incarnations.remove(peer);
     peers.remove(peer);
     greeted.remove(peer);
     lingering.remove(peer);
   }
 
-  private void answer(Session session, Frame to, int type, long epoch, byte[] key) {
+  private void answer(Session session, Frame to, int type, long epoch, LinkKey key) {
     reply.begin(type, to.sender(), to.keyId(), epoch).route(to.route()).serial(to.serial());
-    session.reply(reply.sign(workspace.hmac, key));
+    session.reply(reply.sign(key));
   }
 
   private void refuse(Session session, Frame frame, Rejection cause, String detail) {

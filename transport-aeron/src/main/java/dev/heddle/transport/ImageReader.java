@@ -4,7 +4,6 @@ import io.aeron.Image;
 import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.logbuffer.Header;
-import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 
 /** Reads the frames of one Aeron session. Unlike Aeron's assembler, it never grows. */
@@ -13,15 +12,18 @@ final class ImageReader implements FragmentHandler {
   private static final int BETWEEN_BATCHES = -1;
 
   private final Image image;
-  private final Rejections rejections;
-  private final Consumer<Frame> handler;
+  private final AeronEndpoint owner;
+  private final Batch.Wire handler;
   private final Frame frames = new Frame(Frame.MAX_BYTES);
   private int length = BETWEEN_BATCHES;
   private int replyTo;
 
-  ImageReader(Image image, Rejections rejections, Consumer<Frame> handler) {
+  /**
+   * @param handler takes each batch, and says whether it was well formed
+   */
+  ImageReader(Image image, AeronEndpoint owner, Batch.Wire handler) {
     this.image = image;
-    this.rejections = rejections;
+    this.owner = owner;
     this.handler = handler;
   }
 
@@ -40,6 +42,10 @@ final class ImageReader implements FragmentHandler {
 
   @Override
   public void onFragment(DirectBuffer buffer, int offset, int fragmentLength, Header header) {
+    DriverTurns turns = owner.turns();
+    if (turns != null) {
+      turns.consumed(header.frameLength());
+    }
     if ((header.flags() & FrameDescriptor.BEGIN_FRAG_FLAG) != 0) {
       length = 0;
       replyTo = (int) header.reservedValue();
@@ -56,13 +62,13 @@ final class ImageReader implements FragmentHandler {
     if ((header.flags() & FrameDescriptor.END_FRAG_FLAG) != 0) {
       int whole = length;
       length = BETWEEN_BATCHES;
-      if (!Batch.unpack(frames, whole, handler)) {
+      if (!handler.offer(frames, whole)) {
         reject("a frame is cut short, or its length is impossible");
       }
     }
   }
 
   private void reject(String detail) {
-    rejections.add(Rejection.MALFORMED_FRAME, image.sourceIdentity(), detail);
+    owner.workspace.rejections.add(Rejection.MALFORMED_FRAME, image.sourceIdentity(), detail);
   }
 }

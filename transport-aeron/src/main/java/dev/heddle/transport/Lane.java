@@ -1,79 +1,11 @@
 package dev.heddle.transport;
 
-import io.aeron.CommonContext;
-import io.aeron.Image;
-import io.aeron.Subscription;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import org.agrona.CloseHelper;
-import org.jspecify.annotations.Nullable;
+/** One way from a sender to a hub, and back. */
+interface Lane extends Batch.Wire {
+  boolean isConnected();
 
-/** An uplink's way to one hub and back. Aeron keeps knocking for as long as nobody listens. */
-final class Lane {
-  private final AeronEndpoint owner;
-  private final Consumer<Frame> handler;
-  private final List<ImageReader> readers = new ArrayList<>();
-  private @Nullable Subscription subscription;
-  private @Nullable AeronWire wire;
+  /** Hands over the frames that have arrived. Returns the work done. */
+  int poll();
 
-  Lane(AeronEndpoint owner, BiConsumer<Lane, Frame> handler) {
-    this.owner = owner;
-    this.handler = frame -> handler.accept(this, frame);
-  }
-
-  void openInProcess(int streamBack) {
-    String channel = CommonContext.IPC_CHANNEL;
-    owner.aeron.asyncAddSubscription(channel, streamBack, this::onImage, null);
-    wire = new AeronWire(owner, channel, AeronEndpoint.STREAM, streamBack);
-  }
-
-  /** Looks the name up afresh, and replaces any earlier session. */
-  void dial(InetSocketAddress name) throws IOException {
-    CloseHelper.closeAll(wire, subscription);
-    wire = null;
-    subscription = null;
-    InetSocketAddress hub = Addresses.resolve(name);
-    if (hub.getAddress().isAnyLocalAddress()) {
-      hub = new InetSocketAddress(InetAddress.getLoopbackAddress(), hub.getPort());
-    }
-    InetAddress local = Addresses.localAddressTowards(hub);
-    owner.driver.sendFrom(local, hub);
-    subscription =
-        owner.aeron.addSubscription(
-            Addresses.udpChannel(local, 0), AeronEndpoint.STREAM, this::onImage, null);
-    String channel = EmbeddedDriver.channelTo(hub.getAddress(), hub.getPort());
-    wire = new AeronWire(owner, channel, AeronEndpoint.STREAM, AeronHub.portOf(subscription));
-  }
-
-  boolean isDialled() {
-    return wire != null;
-  }
-
-  boolean isConnected() {
-    return wire != null && !owner.driver.isClosed() && wire.isConnected();
-  }
-
-  boolean offer(Frame frames, int length) {
-    return wire != null && wire.offer(frames, length);
-  }
-
-  int poll() {
-    int work = 0;
-    for (int i = readers.size() - 1; i >= 0; i--) {
-      work += readers.get(i).poll();
-      if (readers.get(i).isClosed()) {
-        readers.remove(i);
-      }
-    }
-    return work;
-  }
-
-  private void onImage(Image image) {
-    readers.add(new ImageReader(image, owner.workspace.rejections, handler));
-  }
+  void hangUp();
 }

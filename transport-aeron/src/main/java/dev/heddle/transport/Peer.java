@@ -1,5 +1,6 @@
 package dev.heddle.transport;
 
+import org.agrona.sbe.MessageEncoderFlyweight;
 import org.jspecify.annotations.Nullable;
 
 /** One incarnation of a sender, as the hub sees it. Use it only on the hub's thread. */
@@ -14,6 +15,12 @@ public interface Peer extends Outbox {
 
   /** Keeps the caller's own state with the peer, which saves a look-up for each message. */
   void attach(@Nullable Object attachment);
+
+  /**
+   * Like {@link #send}, for a message that may wait for company while the hub is busy: for half a
+   * millisecond for each busy session, or until an ordinary message follows it.
+   */
+  boolean sendUnhurried(MessageEncoderFlyweight message);
 
   /** False once dropped or replaced; from then on it is never writable and causes no callback. */
   boolean isOpen();

@@ -8,6 +8,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.CloseHelper;
 import org.agrona.collections.Int2ObjectHashMap;
 
@@ -22,6 +23,10 @@ final class Relay implements AutoCloseable {
   /** A reader this far behind is cut off. It loses nothing: the hub sends again. */
   private static final int MAX_UNWRITTEN_BYTES = 4 << 20;
 
+  /** A route has room for three: a node's relay, a relay daemon and the hub's own. */
+  private static final int NUMBER_BITS = 21;
+
+  private static final int NUMBER_MASK = (1 << NUMBER_BITS) - 1;
   private static final int ACCEPTS_PER_CYCLE = 64;
   private static final long ACCEPT_PAUSE_NANOS = MILLISECONDS.toNanos(100);
 
@@ -29,12 +34,14 @@ final class Relay implements AutoCloseable {
   private final Waiter waiter;
   private final ServerSocketChannel server;
   private final SelectionKey acceptKey;
-  private final FrameSocket.Scratch scratch = new FrameSocket.Scratch();
+
   private final Int2ObjectHashMap<Connection> connections = new Int2ObjectHashMap<>();
   private final ArrayDeque<Connection> withInput = new ArrayDeque<>();
   private final ArrayDeque<Connection> withOutput = new ArrayDeque<>();
   private int lastNumber;
   private long acceptAgainNanos;
+  private volatile int connectionCount;
+  private final AtomicLong forwarded = new AtomicLong();
 
   private Relay(Workspace workspace, Waiter waiter, ServerSocketChannel server) throws IOException {
     this.workspace = workspace;
@@ -59,17 +66,20 @@ final class Relay implements AutoCloseable {
     return (InetSocketAddress) server.socket().getLocalSocketAddress();
   }
 
-  /** Takes connections and a little of what each has sent, but forwards nothing. */
-  void read() {
-    if (acceptKey.interestOps() == 0 && System.nanoTime() - acceptAgainNanos >= 0) {
-      acceptKey.interestOps(SelectionKey.OP_ACCEPT);
-    }
-    waiter.dispatch();
+  /** Thread-safe. */
+  RelayLoad load() {
+    return new RelayLoad(connectionCount, forwarded.get());
   }
 
-  /** Reads the sockets, and moves their frames, one each in turn, for as long as there is room. */
+  /** Takes connections again, some time after it could not. */
+  void tend(long nowNanos) {
+    if (acceptKey.interestOps() == 0 && nowNanos - acceptAgainNanos >= 0) {
+      acceptKey.interestOps(SelectionKey.OP_ACCEPT);
+    }
+  }
+
+  /** Moves the frames that have been read, one each in turn, for as long as there is room. */
   int forward(Batch upstream) {
-    read();
     int frames = 0;
     for (Connection next = withInput.peek(); next != null; next = withInput.peek()) {
       int length = next.socket.nextFrameLength();
@@ -78,8 +88,7 @@ final class Relay implements AutoCloseable {
           break;
         }
         Frame frame = next.socket.takeFrame(upstream.next(), length);
-        upstream.add(
-            frame.route(frame.route() << Integer.SIZE | Integer.toUnsignedLong(next.number)));
+        upstream.add(frame.route(frame.route() << NUMBER_BITS | next.number));
         withInput.add(next);
         frames++;
       } else {
@@ -87,12 +96,13 @@ final class Relay implements AutoCloseable {
       }
       withInput.remove();
     }
+    forwarded.lazySet(forwarded.getPlain() + frames);
     return frames;
   }
 
   /** Queues a frame from the hub for the connection that its route names, if that is still open. */
   void deliver(Frame frame) {
-    Connection connection = connections.get((int) frame.route());
+    Connection connection = connections.get((int) frame.route() & NUMBER_MASK);
     if (connection == null) {
       return;
     }
@@ -104,7 +114,7 @@ final class Relay implements AutoCloseable {
     if (connection.socket.unwrittenBytes() == 0) {
       withOutput.add(connection);
     }
-    frame.route(frame.route() >>> Integer.SIZE);
+    frame.route(frame.route() >>> NUMBER_BITS);
     connection.socket.queue(frame.buffer, frame.start(), frame.length());
   }
 
@@ -139,9 +149,10 @@ final class Relay implements AutoCloseable {
           throw new IOException("a relay takes at most " + MAX_CONNECTIONS + " connections");
         }
         do {
-          lastNumber++;
+          lastNumber = (lastNumber + 1) & NUMBER_MASK;
         } while (lastNumber == 0 || connections.containsKey(lastNumber));
         connections.put(lastNumber, new Connection(lastNumber, channel));
+        connectionCount = connections.size();
       } catch (IOException e) {
         // Out of descriptors, the socket would stay ready and the thread would spin.
         CloseHelper.quietClose(channel);
@@ -162,7 +173,7 @@ final class Relay implements AutoCloseable {
     Connection(int number, SocketChannel channel) throws IOException {
       this.number = number;
       name = Addresses.describe((InetSocketAddress) channel.getRemoteAddress());
-      socket = new FrameSocket(channel, waiter, this::onReady, workspace.pages, scratch);
+      socket = new FrameSocket(channel, waiter, this::onReady, workspace);
     }
 
     void onInputExhausted(int nextFrameLength) {
@@ -182,6 +193,7 @@ final class Relay implements AutoCloseable {
     void close() {
       socket.close();
       connections.remove(number);
+      connectionCount = connections.size();
     }
 
     private void onReady() {

@@ -6,21 +6,21 @@ import org.jspecify.annotations.Nullable;
 final class RollingKey {
   private final SenderKey source;
   private int id;
-  private byte[] key;
+  private LinkKey key;
   private int previousId;
-  private byte @Nullable [] previous;
+  private @Nullable LinkKey previous;
 
   RollingKey(SenderKey source) {
     this.source = source;
     id = source.keyId.getAsInt();
-    key = source.keyOf.apply(id);
+    key = LinkKey.of(source.keyOf.apply(id));
   }
 
   int id() {
     return id;
   }
 
-  byte[] key() {
+  LinkKey key() {
     return key;
   }
 
@@ -31,15 +31,15 @@ final class RollingKey {
       previousId = id;
       previous = key;
       id = latest;
-      key = source.keyOf.apply(latest);
+      key = LinkKey.of(source.keyOf.apply(latest));
     }
   }
 
-  boolean hasSigned(Frame frame, Hmac hmac) {
+  boolean hasSigned(Frame frame) {
     if (previous != null && frame.keyId() == previousId) {
-      return frame.isSignedWith(hmac, previous);
+      return frame.isSignedWith(previous);
     }
-    boolean signed = frame.isSignedWith(hmac, key);
+    boolean signed = frame.isSignedWith(key);
     if (signed) {
       previous = null;
     }

@@ -14,8 +14,7 @@ public record SenderId(Kind kind, long high, long low) {
 
   /** The id of the node that serves HTTP at this host, spelled just so, and port. */
   public static SenderId node(String host, int httpPort) {
-    ByteBuffer hash =
-        ByteBuffer.wrap(Hmac.sha256().digest((host + ":" + httpPort).getBytes(UTF_8)));
+    ByteBuffer hash = ByteBuffer.wrap(LinkKey.sha256((host + ":" + httpPort).getBytes(UTF_8)));
     return new SenderId(Kind.NODE, hash.getLong(), hash.getLong());
   }
 

@@ -8,7 +8,7 @@ import org.agrona.sbe.MessageEncoderFlyweight;
 /** A node's or a master's end of a link, without its I/O. It keeps the link's only timers. */
 final class SenderProtocol implements Outbox, MessageSplitter.Sink {
   /** A probe rides on data if it can: a heartbeat each second then needs no frame besides. */
-  private static final long PROBE_WITH_DATA_NANOS = MILLISECONDS.toNanos(500);
+  private static final long PROBE_WITH_DATA_NANOS = MILLISECONDS.toNanos(900);
 
   private static final long PROBE_ALONE_NANOS = MILLISECONDS.toNanos(1250);
   private static final long PROBE_AGAIN_NANOS = MILLISECONDS.toNanos(400);
@@ -29,7 +29,10 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
 
   private boolean helloDue;
   private long nowNanos;
+  private long route;
   private long lastProbeNanos;
+  private long lastSentNanos;
+  private long lastHeardNanos;
   private boolean awaitingAnswer;
   private long awaitingSinceNanos;
   private long lossyResets;
@@ -62,12 +65,26 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     return lossyResets;
   }
 
+  /** Stamps its frames as a relay would. */
+  void route(long route) {
+    this.route = route;
+  }
+
+  /** For an owner of many, which does not {@link #tick} each in every cycle. */
+  void setTime(long nowNanos) {
+    this.nowNanos = nowNanos;
+  }
+
+  boolean hasFrame() {
+    return epoch == 0 ? helloDue : stream.hasFrame();
+  }
+
   /** Starts a duty cycle. */
   void tick(long nowNanos, LinkListener listener) {
     this.nowNanos = nowNanos;
     this.listener = listener;
     signing.follow();
-    if (nowNanos - lastProbeNanos >= (awaitingAnswer ? PROBE_AGAIN_NANOS : PROBE_ALONE_NANOS)) {
+    if (isProbeDue()) {
       probe();
     }
     if (awaitingAnswer
@@ -77,9 +94,20 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     }
   }
 
+  private boolean isProbeDue() {
+    if (!awaitingAnswer) {
+      // Any frame shows its reader what was lost, so a link that is busy both ways needs no probe.
+      return Math.max(nowNanos - lastSentNanos, nowNanos - lastHeardNanos) >= PROBE_ALONE_NANOS;
+    }
+    // A hub that is merely slow must not be buried under the probes of all its senders.
+    boolean eager = epoch == 0 || lastProbeNanos == awaitingSinceNanos;
+    return nowNanos - lastProbeNanos >= (eager ? PROBE_AGAIN_NANOS : PROBE_ALONE_NANOS);
+  }
+
   /** Asks the hub for an answer, which acknowledges what arrived and reveals what did not. */
   void probe() {
     lastProbeNanos = nowNanos;
+    lastSentNanos = nowNanos;
     if (!awaitingAnswer) {
       awaitingAnswer = true;
       awaitingSinceNanos = nowNanos;
@@ -107,7 +135,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     return frame
         .begin(Frame.INTRODUCTION, key.sender, signing.id(), 0)
         .serial(session)
-        .sign(workspace.hmac, signing.key());
+        .sign(signing.key());
   }
 
   void setUnreachable(String detail) {
@@ -121,17 +149,20 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
         return 0;
       }
       helloDue = false;
-      batch.add(begin(batch, Frame.HELLO).serial(nonce).sign(workspace.hmac, signing.key()));
+      batch.add(begin(batch, Frame.HELLO).serial(nonce).sign(signing.key()));
       return 1;
     }
     int frames = 0;
     for (;
         stream.hasFrame() && batch.makeRoom(Frame.MIN_BYTES + stream.nextPayloadLength());
         frames++) {
-      if (nowNanos - lastProbeNanos >= PROBE_WITH_DATA_NANOS) {
+      if (awaitingAnswer
+          ? nowNanos - lastProbeNanos >= PROBE_AGAIN_NANOS
+          : nowNanos - lastHeardNanos >= PROBE_WITH_DATA_NANOS) {
         probe();
       }
-      batch.add(stream.fill(begin(batch, Frame.UP)).sign(workspace.hmac, signing.key()));
+      lastSentNanos = nowNanos;
+      batch.add(stream.fill(begin(batch, Frame.UP)).sign(signing.key()));
     }
     return frames;
   }
@@ -140,7 +171,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     try {
       if (frame.version() != Frame.VERSION || frame.type() == Frame.REFUSED) {
         onRefusal(frame);
-      } else if (!frame.names(key.sender) || !signing.hasSigned(frame, workspace.hmac)) {
+      } else if (!frame.names(key.sender) || !signing.hasSigned(frame)) {
         workspace.rejections.add(Rejection.BAD_SIGNATURE, hubName, "a frame was wrongly signed");
       } else {
         switch (frame.type()) {
@@ -164,6 +195,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
       return;
     }
     awaitingAnswer = false;
+    lastHeardNanos = nowNanos;
     int version = frame.version();
     if (version == Frame.VERSION) {
       setStatus(
@@ -227,6 +259,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
 
   private void heard() {
     awaitingAnswer = false;
+    lastHeardNanos = nowNanos;
     if (!status.isConnected()) {
       setStatus(State.CONNECTED, "connected to " + hubName);
     }
@@ -244,7 +277,7 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
   }
 
   private Frame begin(Batch batch, int type) {
-    return batch.next().begin(type, key.sender, signing.id(), epoch);
+    return batch.next().begin(type, key.sender, signing.id(), epoch).route(route);
   }
 
   private DeliveryStream newStream() {

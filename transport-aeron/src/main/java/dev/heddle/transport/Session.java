@@ -11,6 +11,11 @@ final class Session {
   private final Batch batch;
   private final ByteQueue replies;
   private final ArrayDeque<HubPeer> ready = new ArrayDeque<>();
+
+  /** The peers whose frames can wait for the session's turn, and how many of them have had it. */
+  private final ArrayDeque<HubPeer> unhurried = new ArrayDeque<>();
+
+  private int released;
   private boolean closed;
 
   Session(String name, Workspace workspace, Batch.Wire wire) {
@@ -26,10 +31,19 @@ final class Session {
     }
   }
 
-  void enqueue(HubPeer peer) {
+  void enqueue(HubPeer peer, boolean urgent) {
     if (!closed) {
-      ready.add(peer);
+      (urgent ? ready : unhurried).add(peer);
     }
+  }
+
+  boolean isHolding() {
+    return released == 0 && !unhurried.isEmpty();
+  }
+
+  /** Lets the frames that have been waiting go with the next flush. */
+  void release() {
+    released = unhurried.size();
   }
 
   /** Writes until there is nothing more or the wire is busy. Returns the number of frames. */
@@ -40,7 +54,12 @@ final class Session {
       replies.take(frame.bytes, frame.start(), Frame.MIN_BYTES);
       batch.add(frame);
     }
-    for (HubPeer peer = ready.peek(); peer != null && peer.takeTurn(this, batch); frames++) {
+    // They have waited, and are few enough. Going last, they could be starved.
+    for (; released > 0 && unhurried.element().takeTurn(this, batch, false); frames++) {
+      unhurried.remove();
+      released--;
+    }
+    for (HubPeer peer = ready.peek(); peer != null && peer.takeTurn(this, batch, true); frames++) {
       ready.remove();
       peer = ready.peek();
     }
@@ -53,6 +72,8 @@ final class Session {
     closed = true;
     replies.clear();
     ready.clear();
+    unhurried.clear();
+    released = 0;
   }
 
   @Override

@@ -1,32 +1,18 @@
 package dev.heddle.transport;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import dev.heddle.transport.LinkStatus.State;
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import org.agrona.CloseHelper;
 import org.agrona.sbe.MessageEncoderFlyweight;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A sender on a TCP socket. Callers write to it directly; its own thread reads and reconnects. */
 final class SocketLink implements RelayLink {
   private static final long TICK_MILLIS = 100;
-  private static final int CONNECT_TIMEOUT_MILLIS = 2000;
-  private static final long REDIAL_NANOS = MILLISECONDS.toNanos(200);
 
-  /** A relay's machine can vanish without closing the socket. */
-  private static final long SILENT_SOCKET_NANOS = MILLISECONDS.toNanos(15_000);
-
-  private static final int MAX_UNWRITTEN_BYTES = 128 << 10;
-
-  private final List<InetSocketAddress> relays;
   private final LinkListener listener;
   private final Waiter waiter = new Waiter();
 
@@ -34,20 +20,17 @@ final class SocketLink implements RelayLink {
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
   private final Workspace workspace = new Workspace();
-  private final FrameSocket.Scratch scratch = new FrameSocket.Scratch();
-  private final Frame incoming = new Frame(Frame.MAX_BYTES);
-  private final Batch batch = new Batch(this::queue);
   private final SenderProtocol protocol;
-  private @Nullable FrameSocket socket;
-  private long lastDialNanos = System.nanoTime() - REDIAL_NANOS;
-  private int dials;
+  private final SocketLane lane;
+  private final Batch batch;
   private boolean closed;
 
   private SocketLink(List<InetSocketAddress> relays, SenderKey key, LinkListener listener) {
-    this.relays = relays;
     this.listener = new Unlocked(listener);
     String hub = "the ResourceManager behind the relay at " + Addresses.describe(relays);
     protocol = new SenderProtocol(workspace, key, hub, System.nanoTime());
+    lane = new SocketLane(relays, workspace, waiter, new LaneEvents());
+    batch = new Batch(lane);
   }
 
   static RelayLink connect(
@@ -120,9 +103,7 @@ final class SocketLink implements RelayLink {
     lock.lock();
     try {
       closed = true;
-      if (socket != null) {
-        socket.close();
-      }
+      lane.hangUp();
       changed.signalAll();
     } finally {
       lock.unlock();
@@ -148,11 +129,13 @@ final class SocketLink implements RelayLink {
 
   private void run() {
     try (waiter) {
-      while (cycle()) {
-        waiter.await(TICK_MILLIS);
+      try {
+        while (cycle()) {
+          waiter.await(TICK_MILLIS);
+        }
+      } finally {
+        close();
       }
-    } finally {
-      close();
     }
   }
 
@@ -161,15 +144,16 @@ final class SocketLink implements RelayLink {
     try {
       long now = System.nanoTime();
       protocol.tick(now, listener);
-      FrameSocket current = socket;
       if (closed) {
         return false;
-      } else if (current != null) {
-        read(current, now);
-      } else if (now - lastDialNanos >= REDIAL_NANOS) {
-        for (int left = relays.size(); left > 0 && socket == null && !closed; left--) {
-          dial(relays.get(Math.floorMod(dials++, relays.size())));
-        }
+      }
+      waiter.dispatch();
+      lane.poll();
+      if (status().state() == State.UNREACHABLE) {
+        lane.leaveSilentRelay(now);
+      }
+      if (!closed) {
+        lane.keepDialled(now);
       }
       flush();
       workspace.throwDeferred();
@@ -182,88 +166,33 @@ final class SocketLink implements RelayLink {
     return true;
   }
 
-  private void dial(InetSocketAddress relay) {
-    SocketChannel channel = null;
-    try {
-      lock.unlock();
-      try {
-        channel = SocketChannel.open();
-        channel.socket().connect(Addresses.resolve(relay), CONNECT_TIMEOUT_MILLIS);
-        if (channel.getLocalAddress().equals(channel.getRemoteAddress())) {
-          // TCP lets a socket that was given the absent relay's port connect to itself.
-          channel.socket().setSoLinger(true, 0);
-          throw new IOException("Connection refused");
-        }
-      } finally {
-        lock.lock();
-        lastDialNanos = System.nanoTime();
-      }
-      socket = new FrameSocket(channel, waiter, () -> {}, workspace.pages, scratch);
-      batch.clear();
-      protocol.onReconnect();
-    } catch (IOException e) {
-      CloseHelper.quietClose(channel);
-      setUnreachable(e);
-    }
-  }
-
-  private void read(FrameSocket current, long now) {
-    try {
-      current.read();
-      for (int length = current.nextFrameLength();
-          length != 0;
-          length = current.nextFrameLength()) {
-        if (length == FrameSocket.MALFORMED) {
-          throw new IOException("what answers there is not a Heddle relay");
-        }
-        protocol.receive(current.takeFrame(incoming, length));
-      }
-      if (status().state() == State.UNREACHABLE
-          && (relays.size() > 1 || now - lastDialNanos >= SILENT_SOCKET_NANOS)) {
-        hangUp(current);
-      }
-    } catch (IOException e) {
-      hangUp(current);
-      setUnreachable(e);
-    }
-  }
-
-  private void hangUp(FrameSocket current) {
-    current.close();
-    current.discardInput();
-    socket = null;
-  }
-
-  private void setUnreachable(IOException cause) {
-    String why = cause.getMessage() == null ? "the connection was closed" : cause.getMessage();
-    protocol.setUnreachable("cannot reach the relay at " + Addresses.describe(relays) + ": " + why);
-  }
-
   private void flush() {
-    FrameSocket current = socket;
-    if (current == null || closed) {
-      return;
-    }
-    protocol.flush(batch);
-    batch.transmit();
-    try {
-      boolean wasBlocked = current.isAwaitingRoom();
-      current.write();
-      if (current.isAwaitingRoom() && !wasBlocked) {
+    if (lane.isConnected()) {
+      boolean wasBlocked = lane.isAwaitingRoom();
+      protocol.flush(batch);
+      batch.transmit();
+      if (lane.isAwaitingRoom() && !wasBlocked) {
         waiter.wakeup();
       }
-    } catch (IOException e) {
-      // The link's thread meets the same failure as it reads.
-      waiter.wakeup();
     }
   }
 
-  private boolean queue(Frame frames, int length) {
-    if (socket == null || socket.unwrittenBytes() >= MAX_UNWRITTEN_BYTES) {
-      return false;
+  private final class LaneEvents implements SocketLane.Listener {
+    @Override
+    public void onConnected() {
+      batch.clear();
+      protocol.onReconnect();
     }
-    socket.queue(frames.buffer, 0, length);
-    return true;
+
+    @Override
+    public void onFrame(Frame frame) {
+      protocol.receive(frame);
+    }
+
+    @Override
+    public void onFailure(String detail) {
+      protocol.setUnreachable(detail);
+    }
   }
 
   /** Lets go of the lock for each callback, so that callers may send while holding their own. */

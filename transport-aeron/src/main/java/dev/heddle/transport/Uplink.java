@@ -5,8 +5,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * A NodeManager's link to the hub: one Aeron session for its own messages and for those of its
- * {@linkplain #openRelay relay}. It keeps trying for as long as the hub is away.
+ * A NodeManager's link to the hub: one Aeron session or TCP connection for its own messages and for
+ * those of its {@linkplain #openRelay relay}. It keeps trying for as long as the hub is away.
  */
 public interface Uplink extends Endpoint, Outbox {
   /**
@@ -19,7 +19,16 @@ public interface Uplink extends Endpoint, Outbox {
 
   /** The same for several hubs, of which one listens at a time. It moves to whichever does. */
   static Uplink connect(List<InetSocketAddress> hubs, SenderKey key) {
-    return AeronUplink.connect(List.copyOf(hubs), key);
+    return connect(hubs, List.of(), key);
+  }
+
+  /**
+   * The same, but by TCP through one of the relays for as long as no hub gives it a session. Either
+   * list may be empty.
+   */
+  static Uplink connect(
+      List<InetSocketAddress> hubs, List<InetSocketAddress> relays, SenderKey key) {
+    return AeronUplink.connect(List.copyOf(hubs), List.copyOf(relays), key);
   }
 
   /**

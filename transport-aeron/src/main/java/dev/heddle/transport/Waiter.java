@@ -6,12 +6,19 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** The one place where an endpoint's thread blocks: on all its sockets, and for a wake-up. */
 final class Waiter implements AutoCloseable {
-  private final Selector selector;
+  final Selector selector;
+
+  /** The handlers of the sockets that ended the last wait. */
+  private final ArrayDeque<Runnable> ready = new ArrayDeque<>();
+
+  private final Consumer<SelectionKey> collector = this::collect;
 
   // The selector's own wake-up is not enough: dispatch() would swallow it.
   private volatile boolean woken;
@@ -33,17 +40,23 @@ final class Waiter implements AutoCloseable {
   /** Runs the handlers of the sockets that are ready. */
   void dispatch() {
     try {
-      selector.selectNow(Waiter::runHandler);
+      if (ready.isEmpty() && !selector.keys().isEmpty()) {
+        selector.selectNow(collector);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+    for (Runnable handler; (handler = ready.poll()) != null; ) {
+      handler.run();
     }
   }
 
   void await(long timeoutMillis) {
+    ready.clear();
     blocked = true;
     try {
       if (!woken && timeoutMillis > 0) {
-        selector.select(key -> {}, timeoutMillis);
+        selector.select(collector, timeoutMillis);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -67,9 +80,9 @@ final class Waiter implements AutoCloseable {
     CloseHelper.quietClose(selector);
   }
 
-  private static void runHandler(SelectionKey key) {
+  private void collect(SelectionKey key) {
     if (key.attachment() instanceof Runnable handler) {
-      handler.run();
+      ready.add(handler);
     }
   }
 }

@@ -10,7 +10,11 @@ final class Workspace {
   private static final int KEPT_ASSEMBLY_BYTES = 1 << 20;
 
   final ByteQueue.Pool pages = new ByteQueue.Pool();
-  final Hmac hmac = new Hmac();
+  final FrameSocket.Scratch socketScratch = new FrameSocket.Scratch();
+
+  /** The frame that a sender has just read from its socket. */
+  final Frame incoming = new Frame(Frame.MAX_BYTES);
+
   final Rejections rejections = new Rejections();
   final Message message = new Message();
   final UnsafeBuffer messagePrefix = new UnsafeBuffer(new byte[DeliveryStream.PREFIX_BYTES]);

@@ -234,6 +234,7 @@ class DeliveryTest {
         }
         link.sender.flush(batch);
         batch.transmit();
+        session.release();
         session.flush();
       }
       allocated = threads.getCurrentThreadAllocatedBytes() - before;

@@ -91,7 +91,7 @@ class HubsTest {
   @Test
   void onlyAnIntroductionOfThatSessionByANodeSkipsTheQueue() {
     Workspace workspace = new Workspace();
-    Admissions admissions = new Admissions(workspace, KEYS, session -> true);
+    Admissions admissions = new Admissions(KEYS, session -> true);
     UnsafeBuffer datagram =
         new UnsafeBuffer(new byte[SetupFlyweight.HEADER_LENGTH + Frame.MIN_BYTES]);
     for (int session = 0; session < Admissions.MAX_STRANGERS; session++) {

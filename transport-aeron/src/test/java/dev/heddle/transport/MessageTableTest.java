@@ -92,7 +92,7 @@ class MessageTableTest {
 
   private Frame signed(Frame frame, int keyId, byte[] key) {
     frame.buffer.putInt(64, keyId, LITTLE_ENDIAN);
-    return frame.sign(link.senderSpace.hmac, key);
+    return frame.sign(LinkKey.of(key));
   }
 
   private void open(SenderId sender) {

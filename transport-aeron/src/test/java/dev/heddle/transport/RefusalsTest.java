@@ -110,7 +110,7 @@ class RefusalsTest {
   void aForeignAeronSessionIsHeldToTheLimits() {
     Manager manager = rig.manager(new Recorder.Echo());
     InetSocketAddress address = manager.hub().address();
-    EmbeddedDriver driver = rig.own(new EmbeddedDriver(rig.own(new Waiter()), new Rejections()));
+    EmbeddedDriver driver = rig.own(new EmbeddedDriver(rig.own(new Waiter()), new Rejections(), 1));
     Aeron aeron = rig.own(driver.newClient(true));
     String channel = Addresses.udpChannel(address.getAddress(), address.getPort());
     aeron.addExclusivePublication(channel + "|term-length=1m", AeronEndpoint.STREAM);

@@ -59,6 +59,7 @@ final class SimulatedLink {
     sender.tick(now, atSender);
     sender.flush(batch);
     batch.transmit();
+    session.release();
     session.flush();
   }
 

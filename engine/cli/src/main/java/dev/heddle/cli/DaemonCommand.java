@@ -4,6 +4,7 @@ import dev.heddle.client.internal.ClusterAccess;
 import dev.heddle.config.Config;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.nodemanager.NodeManager;
+import dev.heddle.nodemanager.RelayDaemon;
 import dev.heddle.protocol.internal.ClusterKeys;
 import dev.heddle.resourcemanager.ResourceManagerDaemon;
 import dev.heddle.runtime.Halt;
@@ -55,6 +56,17 @@ abstract class DaemonCommand extends Subcommand {
       AuditFile.open(config, "nm-" + config.get(NodeSettings.HTTP_ADDRESS).port());
       teardown().open(() -> NodeManager.start(config, keys, Clock.systemUTC()), NodeManager::close);
       config.warnings().forEach(line -> LoggerFactory.getLogger(Config.class).warn("{}", line));
+      new CountDownLatch(1).await();
+    }
+  }
+
+  @Command(
+      description = "Runs a relay in the foreground, which carries a few thousand nodes' traffic.",
+      footer = "%nExample:%n  heddle relay --conf /etc/heddle -D heddle.relay.hostname=0.0.0.0")
+  static final class RelayCommand extends DaemonCommand {
+    @Override
+    void serve(Config config, ClusterKeys keys) throws InterruptedException {
+      teardown().open(() -> RelayDaemon.start(config, keys), RelayDaemon::close);
       new CountDownLatch(1).await();
     }
   }

@@ -68,6 +68,7 @@ public final class Heddle {
     commands.put("dev", DevCommand.class);
     commands.put("rm", DaemonCommand.ResourceManagerCommand.class);
     commands.put("nm", DaemonCommand.NodeManagerCommand.class);
+    commands.put("relay", DaemonCommand.RelayCommand.class);
     commands.put("config", ConfigCommand.class);
     commands.put("replay", ReplayCommand.class);
     commands.put("doctor", DoctorCommand.class);

@@ -42,7 +42,7 @@ class ArchitectureTest {
   private static final Map<String, List<String>> ARROWS =
       Map.ofEntries(
           entry("spi", List.of()),
-          entry("transport", List.of()),
+          entry("transport", List.of("protocol")),
           entry("core", List.of("spi")),
           entry("policies", List.of("spi")),
           entry("sort", List.of("spi")),

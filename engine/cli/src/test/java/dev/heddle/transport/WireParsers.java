@@ -37,8 +37,9 @@ public final class WireParsers {
         length,
         frame -> {
           hub.receive(session, frame);
-          hub.receive(session, frame.sign(WORKSPACE.hmac, KEY));
+          hub.receive(session, frame.sign(LinkKey.of(KEY)));
         });
+    session.release();
     session.flush();
     WORKSPACE.throwDeferred();
   }
@@ -60,7 +61,7 @@ public final class WireParsers {
     List<byte[]> seeds = new ArrayList<>();
     if (frames) {
       Frame hello = new Frame(Frame.MIN_BYTES).begin(Frame.HELLO, NODE, 1, 0);
-      return List.of(hello.sign(WORKSPACE.hmac, KEY).bytes);
+      return List.of(hello.sign(LinkKey.of(KEY)).bytes);
     }
     // A message of zeros is well formed at one length: that of its empty groups and texts.
     DECODERS.forEach(

@@ -1,7 +1,5 @@
 package dev.heddle.client;
 
-import dev.heddle.protocol.ApplicationId;
-import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.Container;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerStatus;
@@ -11,11 +9,10 @@ import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeState;
 import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.ResourceRequest;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.AllocateAnswerDecoder;
 import dev.heddle.transport.wire.AllocateEncoder;
 import dev.heddle.transport.wire.CompletedDecoder;
-import dev.heddle.transport.wire.ContainerIdDecoder;
-import dev.heddle.transport.wire.ContainerIdEncoder;
 import dev.heddle.transport.wire.ContainersHeldEncoder;
 import dev.heddle.transport.wire.FinishMasterEncoder;
 import dev.heddle.transport.wire.Flag;
@@ -82,7 +79,7 @@ final class MasterCodec {
     }
     var releases = out.releasesCount(changes.releases().size());
     for (ContainerId id : changes.releases()) {
-      write(id, releases.next().containerId());
+      WireIds.write(id, releases.next().containerId());
     }
     var additions = out.blacklistAdditionsCount(changes.blacklisted().size());
     for (String name : changes.blacklisted()) {
@@ -94,7 +91,7 @@ final class MasterCodec {
     }
     var resizes = out.resizesCount(changes.resizes().size());
     for (Map.Entry<ContainerId, Resource> resize : changes.resizes().entrySet()) {
-      write(resize.getKey(), resizes.next().containerId());
+      WireIds.write(resize.getKey(), resizes.next().containerId());
       var amounts = resizes.resourcesCount(types.size());
       for (String type : types) {
         amounts.next().amount(resize.getValue().get(type));
@@ -108,7 +105,7 @@ final class MasterCodec {
     var each = out.containersCount(containers.size());
     containers.forEach(
         (id, node) -> {
-          write(id, each.next().containerId());
+          WireIds.write(id, each.next().containerId());
           each.httpPort(node.port()).host(node.host());
         });
     return out;
@@ -149,7 +146,7 @@ final class MasterCodec {
     byte[] token = new byte[in.tokenLength()];
     in.getToken(token, 0, token.length);
     Container container =
-        Container.builder(id(in.containerId()), node, resource)
+        Container.builder(WireIds.read(in.containerId()), node, resource)
             .priority(in.priority())
             .requestId(in.requestId())
             .token(token)
@@ -168,7 +165,8 @@ final class MasterCodec {
   }
 
   ContainerStatus completion(CompletedDecoder in) {
-    return ContainerStatus.completed(id(in.containerId()), in.exitStatus(), in.diagnostics());
+    return ContainerStatus.completed(
+        WireIds.read(in.containerId()), in.exitStatus(), in.diagnostics());
   }
 
   Answer answer(AllocateAnswerDecoder in) {
@@ -194,18 +192,5 @@ final class MasterCodec {
           what + " has " + name.length() + " characters, and the limit is " + LONGEST_NAME);
     }
     return name;
-  }
-
-  private static void write(ContainerId id, ContainerIdEncoder out) {
-    out.clusterTimestamp(id.applicationId().clusterTimestamp())
-        .epoch(id.epoch())
-        .application(id.applicationId().id())
-        .attempt(id.attemptId().attempt())
-        .sequence(id.sequence());
-  }
-
-  static ContainerId id(ContainerIdDecoder in) {
-    ApplicationId application = new ApplicationId(in.clusterTimestamp(), in.application());
-    return ContainerId.of(new AttemptId(application, in.attempt()), in.epoch(), in.sequence());
   }
 }

@@ -15,6 +15,7 @@ import dev.heddle.transport.RelayLink;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.SenderKey;
 import dev.heddle.transport.TransportException;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.AllocateAnswerDecoder;
 import dev.heddle.transport.wire.CompletedDecoder;
 import dev.heddle.transport.wire.CredentialRenewedDecoder;
@@ -252,11 +253,11 @@ final class MasterSession implements LinkListener {
       case PreemptionWarningDecoder.TEMPLATE_ID -> {
         PreemptionWarningDecoder in = message.decode(new PreemptionWarningDecoder());
         holdings.warned(
-            in.eventNumber(), MasterCodec.id(in.containerId()), in.withdrawn() == Flag.YES);
+            in.eventNumber(), WireIds.read(in.containerId()), in.withdrawn() == Flag.YES);
       }
       case ResizedDecoder.TEMPLATE_ID -> {
         ResizedDecoder in = message.decode(new ResizedDecoder());
-        holdings.resized(in.eventNumber(), MasterCodec.id(in.containerId()), codec.size(in));
+        holdings.resized(in.eventNumber(), WireIds.read(in.containerId()), codec.size(in));
       }
       case AllocateAnswerDecoder.TEMPLATE_ID ->
           answered(message.decode(new AllocateAnswerDecoder()));

@@ -34,7 +34,7 @@ public final class ClusterSettings {
           "heddle.resourcemanager.relay.address",
           ValueType.address(8034),
           "${yarn.resourcemanager.hostname}:8034",
-          "Where unmanaged ApplicationMasters reach the ResourceManager (TCP).");
+          "Where unmanaged ApplicationMasters, and nodes that get no Aeron session, reach the ResourceManager (TCP).");
 
   public static final Setting<Optional<Path>> SECRET_FILE =
       GROUP.declare(

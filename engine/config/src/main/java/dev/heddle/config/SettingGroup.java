@@ -16,6 +16,7 @@ final class SettingGroup {
     return List.of(
         ClusterSettings.GROUP,
         HaSettings.GROUP,
+        RelaySettings.GROUP,
         SchedulerSettings.GROUP,
         PlacementSettings.GROUP,
         NodeSettings.GROUP,

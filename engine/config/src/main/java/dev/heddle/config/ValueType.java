@@ -125,6 +125,17 @@ record ValueType<T>(String name, Function<String, T> parser) {
     return new ValueType<>("host:port", text -> Address.parse(text, defaultPort));
   }
 
+  static ValueType<List<Address>> addresses(int defaultPort) {
+    return new ValueType<>(
+        "host:port, ...",
+        text ->
+            Arrays.stream(text.split("[,\\s]+"))
+                .filter(word -> !word.isEmpty())
+                .map(word -> Address.parse(word, defaultPort))
+                .distinct()
+                .toList());
+  }
+
   static ValueType<Path> path() {
     return new ValueType<>("path", ValueType::localPath);
   }

@@ -177,7 +177,7 @@ final class Nodes {
       silences.add(node);
       state.listener.nodeSuspected(node);
     } else {
-      remove(node, "Container released on a lost node");
+      remove(node, Scheduler.NODE_LOST);
       state.listener.nodeExpired(node);
     }
   }

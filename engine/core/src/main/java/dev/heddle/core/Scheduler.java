@@ -29,6 +29,9 @@ public final class Scheduler {
   /** The name of an ask's total. Other names are racks if they start with a slash, else hosts. */
   public static final String ANYWHERE = "*";
 
+  /** The diagnostics of the containers of a node that expires. */
+  public static final String NODE_LOST = "Container released on a lost node";
+
   private final State state;
   private final Applications applications;
   private final Nodes nodes;

@@ -13,6 +13,7 @@ import dev.heddle.transport.LinkListener;
 import dev.heddle.transport.LinkStatus;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Uplink;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
 import dev.heddle.transport.wire.ClockReadingDecoder;
 import dev.heddle.transport.wire.EndsDeliveredDecoder;
@@ -253,13 +254,12 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
       case StopContainerDecoder.TEMPLATE_ID -> {
         StopContainerDecoder order = message.decode(new StopContainerDecoder());
         withId(
-            () -> ResourceManagerLink.read(order.containerId()),
+            () -> WireIds.read(order.containerId()),
             id -> containers.stop(id, order.exitStatus(), order.reason()));
       }
       case EndsDeliveredDecoder.TEMPLATE_ID -> {
         for (var end : message.decode(new EndsDeliveredDecoder()).containers()) {
-          withId(
-              () -> ResourceManagerLink.read(end.containerId()), containers.undelivered()::remove);
+          withId(() -> WireIds.read(end.containerId()), containers.undelivered()::remove);
         }
       }
       case ResizeContainerDecoder.TEMPLATE_ID ->
@@ -303,8 +303,7 @@ final class NodeAgent implements AgentThread.Agent, LinkListener {
     while (amounts.size() < 2) {
       amounts.add(0L);
     }
-    withId(
-        () -> ResourceManagerLink.read(order.containerId()), id -> containers.resize(id, amounts));
+    withId(() -> WireIds.read(order.containerId()), id -> containers.resize(id, amounts));
   }
 
   private void onClock(long resourceManagerTime) {

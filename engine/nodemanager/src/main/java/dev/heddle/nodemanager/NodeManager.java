@@ -1,6 +1,5 @@
 package dev.heddle.nodemanager;
 
-import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
 import dev.heddle.config.FileSettings;
@@ -154,19 +153,15 @@ public final class NodeManager implements AutoCloseable {
   }
 
   /**
-   * Starts a node that reaches the ResourceManager over UDP. It returns without waiting for that,
-   * and keeps trying for as long as the ResourceManager is away.
+   * Starts a node that reaches the ResourceManager over the network. It returns without waiting for
+   * that, and keeps trying for as long as the ResourceManager is away.
    *
    * @param clock the node's wall clock, which need not agree with the ResourceManager's
    * @throws StartException or a {@code ConfigException} or {@code TransportException}, with one
    *     line for the user and nothing left open
    */
   public static NodeManager start(Config config, ClusterKeys keys, Clock clock) {
-    List<InetSocketAddress> hubs =
-        HaSettings.addresses(config, ClusterSettings.RM_AERON_ADDRESS).stream()
-            .map(Address::resolve)
-            .toList();
-    return open(config, keys, clock, key -> Uplink.connect(hubs, key));
+    return open(config, keys, clock, key -> Uplinks.ofNode(config, key));
   }
 
   /** Like {@link #start}, but on the driver of an in-process hub, which must outlive the node. */

@@ -2,17 +2,15 @@ package dev.heddle.nodemanager;
 
 import dev.heddle.nodemanager.UndeliveredEnds.End;
 import dev.heddle.protocol.ApplicationId;
-import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ContainerState;
 import dev.heddle.protocol.ContainerStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.Resource;
 import dev.heddle.transport.Outbox;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.ApplicationsHeldEncoder;
 import dev.heddle.transport.wire.ContainerFinishedEncoder;
-import dev.heddle.transport.wire.ContainerIdDecoder;
-import dev.heddle.transport.wire.ContainerIdEncoder;
 import dev.heddle.transport.wire.ContainerResizedEncoder;
 import dev.heddle.transport.wire.ContainerStartedEncoder;
 import dev.heddle.transport.wire.Flag;
@@ -141,7 +139,7 @@ final class ResourceManagerLink {
     capacity.extras().forEach((name, amount) -> resources.next().amount(amount).name(name));
     RegisterNodeEncoder.ContainersEncoder containers = message.containersCount(listed.size());
     for (End end : listed.values()) {
-      write(end.status().containerId(), containers.next().containerId());
+      WireIds.write(end.status().containerId(), containers.next().containerId());
       // Diagnostics give way before the message's size limit does.
       boolean roomy = message.encodedLength() < Outbox.MAX_MESSAGE_BYTES / 4;
       containers
@@ -193,34 +191,21 @@ final class ResourceManagerLink {
     return unsent.isEmpty() && outbox.send(new UnregisterNodeEncoder().wrap(scratch, 0));
   }
 
-  static ContainerId read(ContainerIdDecoder id) {
-    ApplicationId application = new ApplicationId(id.clusterTimestamp(), id.application());
-    return ContainerId.of(new AttemptId(application, id.attempt()), id.epoch(), id.sequence());
-  }
-
-  static void write(ContainerId id, ContainerIdEncoder out) {
-    out.clusterTimestamp(id.applicationId().clusterTimestamp())
-        .epoch(id.epoch())
-        .application(id.applicationId().id())
-        .attempt(id.attemptId().attempt())
-        .sequence(id.sequence());
-  }
-
   private MessageEncoderFlyweight encode(Report report) {
     if (!report.isEnd()) {
       ContainerStartedEncoder started = new ContainerStartedEncoder().wrap(scratch, 0);
-      write(report.status.containerId(), started.containerId());
+      WireIds.write(report.status.containerId(), started.containerId());
       return started;
     }
     ContainerFinishedEncoder finished = new ContainerFinishedEncoder().wrap(scratch, 0);
-    write(report.status.containerId(), finished.containerId());
+    WireIds.write(report.status.containerId(), finished.containerId());
     finished.fenced(report.fenced ? Flag.YES : Flag.NO);
     return finished.exitStatus(report.status.exitStatus()).diagnostics(report.status.diagnostics());
   }
 
   private MessageEncoderFlyweight resized(ContainerId id) {
     ContainerResizedEncoder resized = new ContainerResizedEncoder().wrap(scratch, 0);
-    write(id, resized.containerId());
+    WireIds.write(id, resized.containerId());
     return resized;
   }
 }

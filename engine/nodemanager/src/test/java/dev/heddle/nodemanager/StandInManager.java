@@ -14,6 +14,7 @@ import dev.heddle.transport.KeyResolver;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.ApplicationFinishedEncoder;
 import dev.heddle.transport.wire.ApplicationsHeldDecoder;
 import dev.heddle.transport.wire.ContainerFinishedDecoder;
@@ -94,7 +95,7 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     order(
         () -> {
           StopContainerEncoder order = new StopContainerEncoder().wrap(scratch, 0);
-          ResourceManagerLink.write(id, order.containerId());
+          WireIds.write(id, order.containerId());
           node.send(order.exitStatus(exitStatus).reason(reason));
         });
   }
@@ -117,7 +118,7 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     order(
         () -> {
           ResizeContainerEncoder order = new ResizeContainerEncoder().wrap(scratch, 0);
-          ResourceManagerLink.write(id, order.containerId());
+          WireIds.write(id, order.containerId());
           order.resourcesCount(2).next().amount(memoryMb).next().amount(vcores);
           node.send(order);
         });
@@ -127,7 +128,7 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     order(
         () -> {
           EndsDeliveredEncoder message = new EndsDeliveredEncoder().wrap(scratch, 0);
-          ResourceManagerLink.write(id, message.containersCount(1).next().containerId());
+          WireIds.write(id, message.containersCount(1).next().containerId());
           node.send(message);
         });
   }
@@ -168,12 +169,10 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
       case ContainerResizedDecoder.TEMPLATE_ID -> resizes.incrementAndGet();
       case UnregisterNodeDecoder.TEMPLATE_ID -> unregistered = true;
       case ContainerStartedDecoder.TEMPLATE_ID ->
-          started.add(
-              ResourceManagerLink.read(
-                  message.decode(new ContainerStartedDecoder()).containerId()));
+          started.add(WireIds.read(message.decode(new ContainerStartedDecoder()).containerId()));
       case ContainerFinishedDecoder.TEMPLATE_ID -> {
         ContainerFinishedDecoder end = message.decode(new ContainerFinishedDecoder());
-        ContainerId id = ResourceManagerLink.read(end.containerId());
+        ContainerId id = WireIds.read(end.containerId());
         finished.put(id, ContainerStatus.completed(id, end.exitStatus(), end.diagnostics()));
         onFinished.accept(id);
       }
@@ -190,7 +189,7 @@ final class StandInManager implements AgentThread.Agent, HubListener, AutoClosea
     }
     Map<ContainerId, Integer> containers = new HashMap<>();
     for (RegisterNodeDecoder.ContainersDecoder container : message.containers()) {
-      ContainerId id = ResourceManagerLink.read(container.containerId());
+      ContainerId id = WireIds.read(container.containerId());
       containers.put(id, container.exitStatus());
       container.skipToken();
       String diagnostics = container.diagnostics();

@@ -8,9 +8,7 @@ import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.AttemptState;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.agrona.collections.ObjectHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** An application, from its submission until its containers have been ordered stopped. */
@@ -24,8 +22,8 @@ final class Application {
 
   final long startTime;
 
-  /** The nodes that were granted its containers. */
-  final Set<Node> nodes = new ObjectHashSet<>();
+  /** The nodes that may have its files. One that restarts says so again, under its new handle. */
+  final Handles nodes = new Handles();
 
   final CompletableFuture<ApplicationId> saved = new CompletableFuture<>();
   final CompletableFuture<ApplicationState> ended = new CompletableFuture<>();

@@ -3,6 +3,7 @@ package dev.heddle.resourcemanager;
 import dev.heddle.config.Address;
 import dev.heddle.config.ClusterSettings;
 import dev.heddle.config.Config;
+import dev.heddle.config.RelaySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
@@ -47,7 +48,10 @@ record Doors(
       hub =
           inProcess
               ? Hub.inProcess(resolver)
-              : Hub.listen(BindRule.resolve(config, nodes, keys), resolver);
+              : Hub.listen(
+                  BindRule.resolve(config, nodes, keys),
+                  resolver,
+                  config.get(RelaySettings.MAX_SESSIONS));
     } catch (TransportException e) {
       throw inProcess ? new StartException(String.valueOf(e.getMessage()), e) : busy(nodes, e);
     }

@@ -57,6 +57,13 @@ abstract class Link {
     return room;
   }
 
+  /** For what a busy hub may hold back for a few milliseconds, to send it with more. */
+  final void sendUnhurried(MessageEncoderFlyweight message) {
+    if (!backlog.isEmpty() || !peer.sendUnhurried(message)) {
+      send(message);
+    }
+  }
+
   final void send(MessageEncoderFlyweight message) {
     if (!peer.isOpen() || (backlog.isEmpty() && peer.send(message))) {
       return;

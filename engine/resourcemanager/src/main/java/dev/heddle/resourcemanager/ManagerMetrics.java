@@ -107,6 +107,8 @@ final class ManagerMetrics implements Monitored {
     Sheet.Family ends = sheet.counters("containers_completed", "Containers ended.", "outcome");
     meters.completed.counts().forEach((outcome, count) -> ends.put(count, outcome));
     sheet.counter("heartbeats", "Heartbeats from nodes.", meters.heartbeats.get());
+    sheet.counter(
+        "nodes_suspected", "Times that a node missed two heartbeats.", meters.nodesSuspected.get());
     sheet.counter("nodes_expired", "Nodes given up for silence.", meters.nodesExpired.get());
   }
 
@@ -130,6 +132,8 @@ final class ManagerMetrics implements Monitored {
     held.put(commands.refused(), "commands");
     held.put(feed.stalls.get(), "readers");
     sheet.counter("links_cut_off", "Peers dropped for not reading.", meters.linksCutOff.get());
+    sheet.gauge(
+        "relay_connections", "Nodes and masters on its own relay.", hub.relayLoad().connections());
     Sheet.Family rejected = sheet.counters("frames_rejected", "Input discarded.", "cause");
     for (Rejection cause : Rejection.values()) {
       rejected.put(hub.rejected(cause), cause);

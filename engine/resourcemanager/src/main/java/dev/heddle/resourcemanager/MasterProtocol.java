@@ -10,6 +10,7 @@ import dev.heddle.protocol.internal.AttemptState;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.AllocateAnswerEncoder;
 import dev.heddle.transport.wire.AllocateDecoder;
 import dev.heddle.transport.wire.ContainersHeldDecoder;
@@ -36,8 +37,12 @@ final class MasterProtocol {
   /** Any more changes come with the next answer. */
   private static final int NODES_PER_ANSWER = 4096;
 
+  /** Some fifty grants. */
+  private static final long STEPS_AT_ONCE = 5_000;
+
   private final Cluster cluster;
   private final Scheduler scheduler;
+  private final Clock clock;
   private final Agenda agenda;
   private final Meters meters;
   private final int heartbeatInterval;
@@ -64,6 +69,7 @@ final class MasterProtocol {
     this.explanations = explanations;
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
+    this.clock = context.clock();
     this.agenda = context.agenda();
     this.meters = context.meters();
     this.heartbeatInterval = context.settings().masterHeartbeat();
@@ -233,6 +239,11 @@ final class MasterProtocol {
       link.lastAnswer = new StoredMessage();
     }
     link.send(link.lastAnswer.copy(answer(link, attempt.application.number(), id)));
+    // What fits is granted now, and does not wait for all else that this cycle has read.
+    if (recovery.mayGrant()) {
+      scheduler.schedule(STEPS_AT_ONCE);
+      drain(link);
+    }
   }
 
   /** Repeated with each answer until the master signs with the cluster's present key. */
@@ -257,7 +268,9 @@ final class MasterProtocol {
     for (int type = 0; type < cluster.types.count(); type++) {
       headroom.next().amount(Math.max(0, scheduler.headroom(application, type)));
     }
-    link.nodeLogPosition = nodeLog.read(link.nodeLogPosition, NODES_PER_ANSWER, changedNodes);
+    link.nodeLogPosition =
+        nodeLog.read(
+            link.nodeLogPosition, link.hasRoom() ? NODES_PER_ANSWER : 0, clock.now(), changedNodes);
     var updated = answer.updatedNodesCount(changedNodes.size());
     for (int i = 0; i < changedNodes.size(); i++) {
       Node node = changedNodes.get(i);

@@ -18,6 +18,7 @@ final class Meters {
   final Counter started = new Counter();
   final Ends completed = new Ends();
   final Counter heartbeats = new Counter();
+  final Counter nodesSuspected = new Counter();
   final Counter nodesExpired = new Counter();
 
   /** How often something had to wait because a peer's link was full. */

@@ -37,4 +37,9 @@ record NoPeer(SenderId id) implements Peer {
   public boolean send(MessageEncoderFlyweight message) {
     return false;
   }
+
+  @Override
+  public boolean sendUnhurried(MessageEncoderFlyweight message) {
+    return false;
+  }
 }

@@ -43,6 +43,9 @@ final class Node {
   /** Whether the roster has it, so that a later ResourceManager would keep its containers. */
   boolean saved;
 
+  /** Whether the roster says that it is suspect. */
+  boolean savedAsSuspect;
+
   /** As the roster has it. */
   Resource capacity = Resource.NONE;
 

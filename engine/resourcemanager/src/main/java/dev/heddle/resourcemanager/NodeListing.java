@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.RegisterNodeDecoder;
 import java.util.ArrayList;

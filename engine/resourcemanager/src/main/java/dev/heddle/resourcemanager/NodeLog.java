@@ -13,6 +13,12 @@ import org.jspecify.annotations.Nullable;
 final class NodeLog {
   static final int CAPACITY = 1 << 17;
 
+  /**
+   * For all masters together. Each hears of each change, so when many nodes change at once, the
+   * telling could otherwise crowd out heartbeats, and make more of them change.
+   */
+  private final Allowance telling = new Allowance(50);
+
   private final @Nullable Node[] ring;
   private long end;
 
@@ -31,11 +37,14 @@ final class NodeLog {
   }
 
   /** Adds up to {@code limit} changed nodes, each once, and returns where to read on from. */
-  long read(long from, int limit, List<Node> changed) {
+  long read(long from, int limit, long now, List<Node> changed) {
     long position = Math.max(from, end - ring.length);
     for (; position < end && changed.size() < limit; position++) {
       Node node = Objects.requireNonNull(ring[(int) (position % ring.length)]);
       if (node.logPosition == position) {
+        if (!telling.take(now)) {
+          break;
+        }
         changed.add(node);
       }
     }

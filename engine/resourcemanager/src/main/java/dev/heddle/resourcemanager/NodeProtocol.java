@@ -12,6 +12,7 @@ import dev.heddle.protocol.NodeId;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.ApplicationFinishedEncoder;
 import dev.heddle.transport.wire.ApplicationsHeldDecoder;
 import dev.heddle.transport.wire.ClockReadingEncoder;
@@ -42,6 +43,7 @@ import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.LongArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Reads and writes the messages between the ResourceManager and NodeManagers. */
 final class NodeProtocol {
@@ -117,7 +119,7 @@ final class NodeProtocol {
     switch (type) {
       case HeartbeatDecoder.TEMPLATE_ID -> heartbeat(node, message.decode(heartbeat));
       case ApplicationsHeldDecoder.TEMPLATE_ID ->
-          held(link, message.decode(new ApplicationsHeldDecoder()));
+          held(node, message.decode(new ApplicationsHeldDecoder()));
       case ContainerStartedDecoder.TEMPLATE_ID -> started(node, message.decode(started));
       case ContainerFinishedDecoder.TEMPLATE_ID -> finished(node, message.decode(finished));
       case ContainerResizedDecoder.TEMPLATE_ID ->
@@ -176,14 +178,14 @@ final class NodeProtocol {
             ends.getLong(i + 1),
             containers.next().containerId());
       }
-      link.send(delivered);
+      link.sendUnhurried(delivered);
     }
     ends.clear();
   }
 
   void applicationFinished(NodeLink link, int application) {
     applicationFinished.wrap(buffer, 0).clusterTimestamp(cluster.timestamp);
-    link.send(applicationFinished.application(application));
+    link.sendUnhurried(applicationFinished.application(application));
   }
 
   void resync(NodeLink link, String reason) {
@@ -276,7 +278,8 @@ final class NodeProtocol {
       return;
     }
     link.told = false;
-    log.info("Node {} registered in {}, with {}", id, rack, cluster.types.resource(capacity));
+    log.atLevel(awaited == null ? Level.INFO : Level.DEBUG)
+        .log("Node {} registered in {}, with {}", id, rack, link.node.capacity);
     if (!ignored.isEmpty()) {
       String key = SchedulerSettings.RESOURCE_TYPES.key();
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
@@ -325,12 +328,17 @@ final class NodeProtocol {
     }
   }
 
-  private void held(NodeLink link, ApplicationsHeldDecoder message) {
+  private void held(Node node, ApplicationsHeldDecoder message) {
     for (ApplicationsHeldDecoder.ApplicationsDecoder held : message.applications()) {
-      if (held.clusterTimestamp() != cluster.timestamp
-          || applications.find(held.application()) == null) {
+      Application live =
+          held.clusterTimestamp() == cluster.timestamp
+              ? applications.find(held.application())
+              : null;
+      if (live == null) {
         applicationFinished.wrap(buffer, 0).clusterTimestamp(held.clusterTimestamp());
-        link.send(applicationFinished.application(held.application()));
+        node.link.send(applicationFinished.application(held.application()));
+      } else {
+        live.nodes.add(node.handle);
       }
     }
   }

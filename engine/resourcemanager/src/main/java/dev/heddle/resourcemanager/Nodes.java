@@ -8,17 +8,18 @@ import dev.heddle.protocol.Resource;
 import dev.heddle.transport.wire.NodeCondition;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +28,7 @@ import org.slf4j.LoggerFactory;
 final class Nodes {
   private static final Logger log = LoggerFactory.getLogger(Nodes.class);
 
-  private record Farewell(int application, Iterator<Node> untold) {}
+  private record Farewell(int application, PrimitiveIterator.OfInt untold) {}
 
   final NodeLog changes = new NodeLog(NodeLog.CAPACITY);
 
@@ -37,7 +38,7 @@ final class Nodes {
   private final Clock clock;
   private final Feed feed;
   private final Map<NodeId, Node> byId = new HashMap<>();
-  private final Int2ObjectHashMap<Node> byHandle = new Int2ObjectHashMap<>();
+  private @Nullable Node[] byHandle = new Node[64];
   private final Deque<Farewell> farewells = new ArrayDeque<>();
 
   /** By id, so that a drain outlasts the node's restart. */
@@ -45,6 +46,14 @@ final class Nodes {
 
   /** The memory and vcores that an operator has given nodes, in place of what they offer. */
   private final Map<NodeId, Resource> sizes = new HashMap<>();
+
+  /**
+   * The nodes whose suspicion has changed since it was logged and saved. An overloaded
+   * ResourceManager suspects many, and would fall further behind if it recorded each at once.
+   */
+  private final Set<Node> unrecorded = new LinkedHashSet<>();
+
+  private final Allowance recording = new Allowance(1);
 
   private Predicate<NodeId> excluded = id -> false;
   private Consumer<Node> onLeaving = node -> {};
@@ -60,11 +69,11 @@ final class Nodes {
   }
 
   Node get(int handle) {
-    return Objects.requireNonNull(byHandle.get(handle));
+    return Objects.requireNonNull(byHandle[handle]);
   }
 
   @Nullable Node find(int handle) {
-    return byHandle.get(handle);
+    return handle >= 0 && handle < byHandle.length ? byHandle[handle] : null;
   }
 
   /**
@@ -98,14 +107,21 @@ final class Nodes {
 
   /** Replaces any earlier incarnation, whose containers complete as aborted. */
   Node register(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
+    Node earlier = byId.get(id);
     Node node = add(id, rack, label, capacity, link);
-    save(node);
+    if (earlier != null && earlier.awaited && isOnRosterAs(earlier, node)) {
+      node.saved = true;
+      review(node);
+    } else {
+      save(node);
+    }
     return node;
   }
 
   /** Counts a node of an earlier epoch as present, and closed, until it registers or expires. */
-  Node await(NodeId id, String rack, String label, long[] capacity, NodeLink link) {
-    Node node = add(id, rack, label, capacity, link);
+  Node await(Fact.NodeChanged entry, NodeLink link) {
+    Node node = add(entry.id(), entry.rack(), entry.label(), types.known(entry.capacity()), link);
+    node.savedAsSuspect = entry.suspect();
     node.awaited = true;
     return node;
   }
@@ -118,7 +134,15 @@ final class Nodes {
     }
   }
 
+  private static boolean isOnRosterAs(Node awaited, Node node) {
+    return !awaited.savedAsSuspect
+        && Arrays.equals(awaited.rack, node.rack)
+        && awaited.label.equals(node.label)
+        && awaited.capacity.equals(node.capacity);
+  }
+
   private void save(Node node) {
+    node.savedAsSuspect = node.suspect;
     ledger.append(
         new Fact.NodeChanged(
             node.id,
@@ -149,9 +173,15 @@ final class Nodes {
       remove(earlier, NodeCondition.REBOOTED, "Container released on a node that restarted");
     }
     byId.put(id, node);
-    byHandle.put(node.handle, node);
+    if (node.handle >= byHandle.length) {
+      byHandle = Arrays.copyOf(byHandle, 2 * node.handle);
+    }
+    byHandle[node.handle] = node;
     countHeard(1);
-    changes.add(node, NodeCondition.RUNNING);
+    // Masters have been told nothing of a node that is merely back after a restart.
+    if (earlier == null || !earlier.awaited || earlier.condition != NodeCondition.RUNNING) {
+      changes.add(node, NodeCondition.RUNNING);
+    }
     long time = clock.wall();
     NodeHealth health = link.health;
     feed.post(
@@ -208,19 +238,17 @@ final class Nodes {
 
   /** Gives up a node that is heard, but cannot be worked with. */
   void expel(Node node) {
-    remove(node, NodeCondition.LOST, "Container released on a lost node");
+    remove(node, NodeCondition.LOST, Scheduler.NODE_LOST);
   }
 
   // From the scheduler, which takes no command during these calls.
 
   void suspected(Node node) {
-    log.warn("Node {} has missed two heartbeats, and gets no new containers", node.id);
     node.suspectSince = clock.now();
     setSuspect(node, true);
   }
 
   void recovered(Node node) {
-    log.info("Node {} is heard again", node.id);
     setSuspect(node, false);
   }
 
@@ -235,8 +263,23 @@ final class Nodes {
   }
 
   /** Has these nodes told that the application has ended. The set must not change afterwards. */
-  void announceEnd(int application, Set<Node> nodes) {
+  void announceEnd(int application, Handles nodes) {
     farewells.add(new Farewell(application, nodes.iterator()));
+  }
+
+  void recordSuspicions() {
+    while (!unrecorded.isEmpty() && recording.take(clock.now())) {
+      Node node = unrecorded.iterator().next();
+      unrecorded.remove(node);
+      if (!node.gone && node.suspect != node.savedAsSuspect) {
+        if (node.suspect) {
+          log.warn("Node {} has missed two heartbeats, and gets no new containers", node.id);
+        } else {
+          log.info("Node {} is heard again", node.id);
+        }
+        save(node);
+      }
+    }
   }
 
   /** In slices, because one application may have used every node. */
@@ -248,8 +291,8 @@ final class Nodes {
         farewells.remove();
         continue;
       }
-      // A node that has restarted may still hold the application's files.
-      Node present = byId.get(first.untold.next().id);
+      // The handle may be another node's by now, to which the news does no harm.
+      Node present = find(first.untold.nextInt());
       if (present != null) {
         present.link.applicationFinished(first.application);
       }
@@ -295,7 +338,7 @@ final class Nodes {
   private void setSuspect(Node node, boolean suspect) {
     node.suspect = suspect;
     countHeard(suspect ? -1 : 1);
-    save(node);
+    unrecorded.add(node);
     changes.add(node, condition(node));
     feed.post(model -> model.nodes.setSuspect(node.handle, suspect));
   }
@@ -317,7 +360,7 @@ final class Nodes {
     node.gone = true;
     countHeard(node.suspect ? 0 : -1);
     byId.remove(node.id);
-    byHandle.remove(node.handle);
+    byHandle[node.handle] = null;
     feed.post(model -> model.nodes.remove(node.handle, state));
   }
 

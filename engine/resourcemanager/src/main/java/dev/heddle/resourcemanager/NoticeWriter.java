@@ -101,7 +101,7 @@ final class NoticeWriter implements NoticeSink {
     }
     completed.wrap(buffer, 0).eventNumber(number).exitStatus(container.exitStatus());
     cluster.write(container, completed.containerId());
-    link.send(completed.diagnostics(container.diagnostics()));
+    link.sendUnhurried(completed.diagnostics(container.diagnostics()));
     return true;
   }
 

@@ -303,7 +303,7 @@ final class PolledMaster implements MasterChannel, NoticeSink {
   /** A node that has missed two heartbeats is no cause to run its finished tasks again. */
   private Map<NodeId, NodeState> changedNodes() {
     List<Node> changed = new ArrayList<>();
-    nodeLogPosition = nodes.changes.read(nodeLogPosition, NODES_PER_ANSWER, changed);
+    nodeLogPosition = nodes.changes.read(nodeLogPosition, NODES_PER_ANSWER, clock.now(), changed);
     Map<NodeId, NodeState> states = new LinkedHashMap<>();
     for (Node node : changed) {
       if (node.condition != NodeCondition.SUSPECT) {

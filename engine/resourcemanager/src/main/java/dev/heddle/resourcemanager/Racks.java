@@ -41,10 +41,11 @@ final class Racks implements AutoCloseable {
     topology = next;
   }
 
-  /** Called, and answered, on the scheduler's thread: at once if there is only one rack. */
+  /** Called, and answered, on the scheduler's thread: at once if nothing need be looked up. */
   void find(String host, Consumer<String> answer) {
-    if (topology.isFlat()) {
-      answer.accept(Topology.DEFAULT_RACK);
+    String known = topology.knownRack(host);
+    if (known != null) {
+      answer.accept(known);
       return;
     }
     CompletableFuture<String> rack = new CompletableFuture<>();

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,7 +33,7 @@ final class Recovery {
 
   private static final Logger log = LoggerFactory.getLogger(Recovery.class);
   private static final int PERCENT_BEFORE_GRANTS = 95;
-  private static final String LOST = "Container released on a lost node";
+  private static final long LULL_MILLIS = 1000;
 
   private record Claim(Attempt attempt, ContainerId container) {}
 
@@ -41,6 +42,8 @@ final class Recovery {
 
   private final Cluster cluster;
   private final Scheduler scheduler;
+  private final Ledger ledger;
+  private final Clock clock;
   private final Agenda agenda;
   private final long longestWait;
   private final Applications applications;
@@ -53,9 +56,16 @@ final class Recovery {
   /** How many more nodes must come back before anything is granted. */
   private int wanted;
 
+  /** The absentees that have fallen silent while others were still coming back. */
+  private final List<Node> overdue = new ArrayList<>();
+
+  private long lastReturn = -LULL_MILLIS;
+
   Recovery(Context context, Applications applications, Nodes nodes) {
     this.cluster = context.cluster();
     this.scheduler = context.scheduler();
+    this.ledger = context.ledger();
+    this.clock = context.clock();
     this.agenda = context.agenda();
     this.longestWait = context.settings().recoveryWait();
     this.applications = applications;
@@ -70,13 +80,12 @@ final class Recovery {
       NodeId id = entry.id();
       NodeLink link = links.apply(new NoPeer(SenderId.node(id.host(), id.port())));
       try {
-        Node node =
-            nodes.await(
-                id, entry.rack(), entry.label(), cluster.types.known(entry.capacity()), link);
+        Node node = nodes.await(entry, link);
         absentees.put(id, new Absentee(node, !entry.suspect(), new ArrayList<>()));
         expected += entry.suspect() ? 0 : 1;
       } catch (RefusedException e) {
         log.warn("Node {} is taken off the roster: {}", id, e.getMessage());
+        ledger.append(new Fact.NodeLeft(id));
       }
     }
     wanted = (expected * PERCENT_BEFORE_GRANTS + 99) / 100;
@@ -91,6 +100,21 @@ final class Recovery {
         });
   }
 
+  /**
+   * Passes a silent node on. One that is awaited may only be further back in the queue, so it is
+   * spared until no node has returned for a while.
+   */
+  void suspect(Node node, Consumer<Node> judge) {
+    if (!node.awaited || isLull()) {
+      judge.accept(node);
+    } else {
+      if (overdue.isEmpty()) {
+        agenda.after(LULL_MILLIS, () -> judgeOverdue(judge));
+      }
+      overdue.add(node);
+    }
+  }
+
   boolean mayGrant() {
     return wanted <= 0;
   }
@@ -102,6 +126,7 @@ final class Recovery {
 
   /** Takes over what a node has brought back. Returns what runs there and must not. */
   List<ContainerId> welcomeBack(Node awaited, Node node, NodeListing listing) {
+    lastReturn = clock.now();
     List<ContainerId> strays = new ArrayList<>();
     for (Attempt attempt : awaited.masters) {
       attempt.node = node;
@@ -164,6 +189,19 @@ final class Recovery {
     inquiries.getOrDefault(node, Map.of()).keySet().forEach(id -> inquire(node, id));
   }
 
+  private boolean isLull() {
+    return clock.now() - lastReturn >= LULL_MILLIS;
+  }
+
+  private void judgeOverdue(Consumer<Node> judge) {
+    if (isLull()) {
+      overdue.stream().filter(node -> !node.gone).forEach(judge);
+      overdue.clear();
+    } else {
+      agenda.after(LULL_MILLIS, () -> judgeOverdue(judge));
+    }
+  }
+
   private boolean isInherited(ContainerId id) {
     return cluster.owns(id) && id.epoch() < cluster.epoch;
   }
@@ -174,7 +212,7 @@ final class Recovery {
     if (application == null) {
       return false;
     }
-    application.nodes.add(node);
+    application.nodes.add(node.handle);
     boolean current = application.attempt().id.equals(id.attemptId());
     if (!(current || application.submission.keepContainers()) || !application.attempt().isLive()) {
       return false;
@@ -232,7 +270,7 @@ final class Recovery {
   private void check(Claim claim, @Nullable Node node) {
     if (!holds(node, claim.container)) {
       if (node == null || node.gone) {
-        reportGone(claim.attempt, claim.container, null, ExitStatus.ABORTED, LOST);
+        reportGone(claim.attempt, claim.container, null, ExitStatus.ABORTED, Scheduler.NODE_LOST);
       } else if (inquiries
               .computeIfAbsent(node, unused -> new HashMap<>())
               .put(claim.container, claim.attempt)
@@ -252,7 +290,9 @@ final class Recovery {
       settle(node, null);
     }
     Objects.requireNonNullElse(inquiries.remove(node), Map.<ContainerId, Attempt>of())
-        .forEach((id, attempt) -> reportGone(attempt, id, null, ExitStatus.ABORTED, LOST));
+        .forEach(
+            (id, attempt) ->
+                reportGone(attempt, id, null, ExitStatus.ABORTED, Scheduler.NODE_LOST));
   }
 
   private boolean holds(@Nullable Node node, ContainerId id) {

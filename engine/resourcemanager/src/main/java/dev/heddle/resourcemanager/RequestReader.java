@@ -5,6 +5,7 @@ import dev.heddle.core.RefusedException;
 import dev.heddle.core.Request;
 import dev.heddle.core.Scheduler;
 import dev.heddle.protocol.ContainerId;
+import dev.heddle.transport.WireIds;
 import dev.heddle.transport.wire.AllocateDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.Flag;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.ToLongFunction;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -66,21 +68,14 @@ final class RequestReader {
   }
 
   private void request(Attempt attempt, AllocateDecoder.RequestsDecoder request) {
-    Arrays.fill(size, 0);
-    int amounts = 0;
-    for (AllocateDecoder.RequestsDecoder.ResourcesDecoder resource : request.resources()) {
-      if (amounts < size.length) {
-        size[amounts] = resource.amount();
-      }
-      amounts++;
-    }
+    String misfit =
+        readSize(request.resources(), AllocateDecoder.RequestsDecoder.ResourcesDecoder::amount);
     request.wrapLocation(name);
     String location = names.decode(name);
     request.wrapLabel(name);
     String label = names.decode(name);
-    if (amounts > size.length) {
-      String why = "it has " + amounts + " amounts, and the cluster " + size.length + " types";
-      refuse(request, location, why);
+    if (misfit != null) {
+      refuse(request, location, misfit);
       return;
     }
     attempt.askTimer.asked(
@@ -109,19 +104,10 @@ final class RequestReader {
 
   private void resize(Attempt attempt, AllocateDecoder.ResizesDecoder resize) {
     ContainerIdDecoder id = resize.containerId();
-    Arrays.fill(size, 0);
-    int amounts = 0;
-    for (AllocateDecoder.ResizesDecoder.ResourcesDecoder resource : resize.resources()) {
-      if (amounts < size.length) {
-        size[amounts] = resource.amount();
-      }
-      amounts++;
-    }
-    if (amounts > size.length) {
-      refuse(
-          "resize",
-          id,
-          "it has " + amounts + " amounts, and the cluster " + size.length + " types");
+    String misfit =
+        readSize(resize.resources(), AllocateDecoder.ResizesDecoder.ResourcesDecoder::amount);
+    if (misfit != null) {
+      refuse("resize", id, misfit);
     } else if (isTask(attempt, id, "resize")) {
       try {
         scheduler.resize(id.application(), id.attempt(), cluster.serial(id), size);
@@ -129,6 +115,21 @@ final class RequestReader {
         refuse("resize", id, e.getMessage());
       }
     }
+  }
+
+  /** Reads a list of amounts into {@link #size}. Returns why it cannot be used, or null. */
+  private <T> @Nullable String readSize(Iterable<T> resources, ToLongFunction<T> amount) {
+    Arrays.fill(size, 0);
+    int amounts = 0;
+    for (T resource : resources) {
+      if (amounts < size.length) {
+        size[amounts] = amount.applyAsLong(resource);
+      }
+      amounts++;
+    }
+    return amounts > size.length
+        ? "it has " + amounts + " amounts, and the cluster " + size.length + " types"
+        : null;
   }
 
   /** Refuses the change unless the container is the application's, and not its master's. */

@@ -164,6 +164,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     boolean atRest = !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE);
     work += (atRest ? 0 : 1) + polled.answerDue(atRest);
     cluster.reserveIds(ledger);
+    nodes.recordSuspicions();
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
     watchdog.endWork();
@@ -215,12 +216,11 @@ final class SchedulerAgent implements AgentThread.Agent {
     @Override
     public void containerGranted(ContainerView container) {
       Application application = live(container.application());
-      Node node = nodes.get(container.node());
-      application.nodes.add(node);
+      application.nodes.add(container.node());
       meters.granted.increment();
       feed.granted(container, clock.wall());
       if (container.isMaster()) {
-        masters.containerGranted(application.attempt(), node, container);
+        masters.containerGranted(application.attempt(), nodes.get(container.node()), container);
       }
     }
 
@@ -291,8 +291,13 @@ final class SchedulerAgent implements AgentThread.Agent {
 
     @Override
     public void nodeSuspected(int node) {
-      nodes.suspected(nodes.get(node));
-      masters.nodeSuspected(nodes.get(node));
+      recovery.suspect(nodes.get(node), this::suspect);
+    }
+
+    private void suspect(Node node) {
+      meters.nodesSuspected.increment();
+      nodes.suspected(node);
+      masters.nodeSuspected(node);
     }
 
     @Override

@@ -72,8 +72,11 @@ final class Topology {
     }
   }
 
-  boolean isFlat() {
-    return script == null && table.isEmpty();
+  /** Null if it takes the name service or the script to say. */
+  @Nullable String knownRack(String host) {
+    return script == null && table.isEmpty()
+        ? DEFAULT_RACK
+        : table.get(host.toLowerCase(Locale.ROOT));
   }
 
   /** One rack for each host. It may wait for the name service and the script. */
@@ -110,7 +113,7 @@ final class Topology {
   }
 
   private String fromTable(String host) {
-    String rack = table.get(host.toLowerCase(Locale.ROOT));
+    String rack = knownRack(host);
     return rack != null ? rack : table.getOrDefault(addressOf(host), DEFAULT_RACK);
   }
 

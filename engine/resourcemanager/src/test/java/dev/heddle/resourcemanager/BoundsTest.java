@@ -111,10 +111,10 @@ class BoundsTest {
     }
     log.add(nodes.get(3), NodeCondition.RUNNING);
     List<Node> changed = new ArrayList<>();
-    long position = log.read(0, 2, changed);
+    long position = log.read(0, 2, 0, changed);
     assertThat(changed).containsExactly(nodes.get(2), nodes.get(4));
     changed.clear();
-    assertThat(log.read(position, 2, changed)).isEqualTo(log.end());
+    assertThat(log.read(position, 2, 0, changed)).isEqualTo(log.end());
     assertThat(changed).containsExactly(nodes.get(3));
   }
 

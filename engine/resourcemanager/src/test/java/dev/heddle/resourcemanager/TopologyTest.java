@@ -39,7 +39,8 @@ class TopologyTest {
 
   @Test
   void aMissingTableOrScriptIsAWarning() {
-    assertThat(topology("net.topology.table.file.name", "absent").isFlat()).isTrue();
+    assertThat(topology("net.topology.table.file.name", "absent").knownRack("a"))
+        .isEqualTo(Topology.DEFAULT_RACK);
     assertThat(topology("net.topology.script.file.name", "absent").racksOf(HOSTS))
         .containsOnly("/default-rack");
     assertThat(warnings).hasSize(2).allMatch(warning -> warning.contains("absent"));

@@ -1,22 +1,16 @@
 package dev.heddle.transport.store;
 
+import dev.heddle.transport.WatchedEndpoints;
 import io.aeron.driver.DataPacketDispatcher;
-import io.aeron.driver.DriverConductorProxy;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.media.PortManager;
-import io.aeron.driver.media.ReceiveChannelEndpoint;
-import io.aeron.driver.media.ReceiveDestinationTransport;
-import io.aeron.driver.media.SendChannelEndpoint;
 import io.aeron.driver.media.UdpChannel;
 import io.aeron.protocol.DataHeaderFlyweight;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
-import java.nio.channels.DatagramChannel;
-import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -37,12 +31,14 @@ final class SignedChannels implements PortManager {
   private final StoreOptions options;
   private final InetAddress host;
   private final Selector selector;
+  private final WatchedEndpoints watched;
   private final byte[] scratch = new byte[MAX_DATAGRAM_BYTES];
   private List<byte[]> keys = List.of();
   private List<Mac> macs = List.of();
 
   SignedChannels(StoreOptions options, Selector selector) {
     this.selector = selector;
+    watched = new WatchedEndpoints(selector, 2 * Engine.TERM_BYTES);
     this.options = options;
     host = options.members.get(options.self).getAddress();
   }
@@ -69,15 +65,6 @@ final class SignedChannels implements PortManager {
   @Override
   public void freeManagedPort(InetSocketAddress address) {}
 
-  private void watch(DatagramChannel channel) {
-    try {
-      channel.setOption(StandardSocketOptions.SO_RCVBUF, 2 * Engine.TERM_BYTES);
-      channel.register(selector, SelectionKey.OP_READ);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
   private List<Mac> macs() {
     if (!keys.equals(options.keys())) {
       keys = options.keys();
@@ -91,15 +78,9 @@ final class SignedChannels implements PortManager {
     return Arrays.copyOf(mac.doFinal(), SIGNATURE_BYTES);
   }
 
-  private final class Sender extends SendChannelEndpoint {
+  private final class Sender extends WatchedEndpoints.Sender {
     Sender(UdpChannel channel, AtomicCounter status, MediaDriver.Context context) {
-      super(channel, status, context);
-    }
-
-    @Override
-    public void openChannel(DriverConductorProxy conductor) {
-      super.openChannel(conductor);
-      watch(receiveDatagramChannel());
+      super(watched, channel, status, context);
     }
 
     @Override
@@ -112,27 +93,13 @@ final class SignedChannels implements PortManager {
     }
   }
 
-  private final class Receiver extends ReceiveChannelEndpoint {
+  private final class Receiver extends WatchedEndpoints.Receiver {
     Receiver(
         UdpChannel channel,
         DataPacketDispatcher dispatcher,
         AtomicCounter status,
         MediaDriver.Context context) {
-      super(channel, dispatcher, status, context);
-    }
-
-    @Override
-    public void openChannel(DriverConductorProxy conductor) {
-      super.openChannel(conductor);
-      if (receiveDatagramChannel() != null) {
-        watch(receiveDatagramChannel());
-      }
-    }
-
-    @Override
-    public int addDestination(ReceiveDestinationTransport transport) {
-      watch(transport.receiveDatagramChannel());
-      return super.addDestination(transport);
+      super(watched, channel, dispatcher, status, context);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.heddle.resourcemanager;
+package dev.heddle.transport;
 
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
@@ -8,16 +8,16 @@ import dev.heddle.transport.wire.ContainerIdEncoder;
 import org.jspecify.annotations.Nullable;
 
 /** Container ids to and from messages, for the paths that may allocate. */
-final class WireIds {
+public final class WireIds {
   private WireIds() {}
 
   /** Throws {@link IllegalArgumentException} if it is malformed. */
-  static ContainerId read(ContainerIdDecoder id) {
+  public static ContainerId read(ContainerIdDecoder id) {
     ApplicationId application = new ApplicationId(id.clusterTimestamp(), id.application());
     return ContainerId.of(new AttemptId(application, id.attempt()), id.epoch(), id.sequence());
   }
 
-  static @Nullable ContainerId readOrNull(ContainerIdDecoder id) {
+  public static @Nullable ContainerId readOrNull(ContainerIdDecoder id) {
     try {
       return read(id);
     } catch (IllegalArgumentException e) {
@@ -25,7 +25,7 @@ final class WireIds {
     }
   }
 
-  static void write(ContainerId id, ContainerIdEncoder out) {
+  public static void write(ContainerId id, ContainerIdEncoder out) {
     out.clusterTimestamp(id.applicationId().clusterTimestamp())
         .epoch(id.epoch())
         .application(id.applicationId().id())
