@@ -53,7 +53,7 @@ abstract class Cluster implements AutoCloseable {
     wishes = new Wishes(workload.nodes, demand);
   }
 
-  private static int[] shuffled(int count) {
+  static int[] shuffled(int count) {
     List<Integer> order = IntStream.range(0, count).boxed().collect(Collectors.toList());
     Collections.shuffle(order, new Random(count));
     return order.stream().mapToInt(Integer::intValue).toArray();

@@ -7,7 +7,6 @@ import dev.heddle.config.LoadedPolicy;
 import dev.heddle.core.ContainerReports;
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.NoticeSink;
-import dev.heddle.core.ResourceType;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.SchedulerListener;
 import dev.heddle.core.Timeouts;
@@ -22,15 +21,17 @@ import dev.heddle.spi.policy.Policy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * The production core, driven as the ResourceManager drives it: its timers run, and grants and
  * completions are pushed to masters at once.
  */
 final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
-  private static final long HEARTBEAT_MILLIS = 1_000;
+  static final long HEARTBEAT_MILLIS = 1_000;
   private static final long EXPIRY_MILLIS = 600_000;
+  static final Timeouts TIMEOUTS =
+      new Timeouts(
+          Timeouts.suspectAfter(HEARTBEAT_MILLIS), EXPIRY_MILLIS, EXPIRY_MILLIS, EXPIRY_MILLIS);
   private static final int ATTEMPT = 1;
 
   /** A completed container is asked for again half a heartbeat later, on average. */
@@ -69,16 +70,7 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
     this.signed = signed;
     scheduler =
         new Scheduler(
-            List.of(
-                new ResourceType("memory-mb", 1024, 1024, Workload.NODE_MB),
-                new ResourceType("vcores", 1, 1, Workload.NODE_VCORES)),
-            new Timeouts(
-                Timeouts.suspectAfter(HEARTBEAT_MILLIS),
-                EXPIRY_MILLIS,
-                EXPIRY_MILLIS,
-                EXPIRY_MILLIS),
-            policy(workload, fair),
-            new SchedulerListener() {});
+            HardCluster.PLAIN_TYPES, TIMEOUTS, policy(workload, fair), new SchedulerListener() {});
     nodeIds = new byte[workload.nodes][];
     hosts = new String[workload.nodes];
     racks = new String[Workload.rackOf(workload.nodes) + 1];

@@ -32,7 +32,7 @@ final class QueueSettings {
 
   static Map<String, String> capacity(Workload workload) {
     Map<String, String> settings = new LinkedHashMap<>(capacityGlobals());
-    describe(workload.root, settings);
+    describe(workload, workload.root, settings);
     return settings;
   }
 
@@ -41,6 +41,10 @@ final class QueueSettings {
     xml.append("<defaultQueueSchedulingPolicy>drf</defaultQueueSchedulingPolicy>");
     xml.append("<queueMaxAMShareDefault>-1</queueMaxAMShareDefault>");
     xml.append("<userMaxAppsDefault>%d</userMaxAppsDefault>".formatted(workload.applications));
+    if (workload.preempts) {
+      xml.append("<defaultFairSharePreemptionTimeout>3</defaultFairSharePreemptionTimeout>");
+      xml.append("<defaultFairSharePreemptionThreshold>1</defaultFairSharePreemptionThreshold>");
+    }
     describe(workload, workload.root, xml);
     Path file = Files.createTempFile("fair-scheduler", ".xml");
     file.toFile().deleteOnExit();
@@ -48,13 +52,13 @@ final class QueueSettings {
     return Map.of("yarn.scheduler.fair.allocation.file", file.toString());
   }
 
-  private static void describe(Queue queue, Map<String, String> settings) {
+  private static void describe(Workload workload, Queue queue, Map<String, String> settings) {
     String prefix = CAPACITY + queue.path();
     if (queue.children().isEmpty()) {
       settings.put(prefix + ".ordering-policy", "fair");
       // Each of a leaf's two users is held to half of what both have.
       settings.put(prefix + ".minimum-user-limit-percent", "50");
-      settings.put(prefix + ".user-limit-factor", "2");
+      settings.put(prefix + ".user-limit-factor", workload.preempts ? "-1" : "2");
       return;
     }
     settings.put(
@@ -65,7 +69,7 @@ final class QueueSettings {
       settings.put(
           CAPACITY + child.path() + ".maximum-capacity",
           String.valueOf((float) (100 * child.maximum() / queue.maximum())));
-      describe(child, settings);
+      describe(workload, child, settings);
     }
   }
 

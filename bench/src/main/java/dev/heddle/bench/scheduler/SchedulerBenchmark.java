@@ -6,8 +6,6 @@ import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -15,24 +13,11 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Warmup;
 
 /** One operation is one allocation: ask, grant, start and completion. */
 @State(Scope.Thread)
 @OutputTimeUnit(TimeUnit.SECONDS)
-@Warmup(iterations = 4, time = 3)
-@Measurement(iterations = 5, time = 3)
-@Fork(
-    value = 1,
-    jvmArgsAppend = {
-      "-Xms4g",
-      "-Xmx4g",
-      "-XX:+UseParallelGC",
-      "-XX:+AlwaysPreTouch",
-      "-XX:+UseTransparentHugePages",
-      "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED"
-    })
-public class SchedulerBenchmark {
+public class SchedulerBenchmark extends SchedulerFork {
   private static final int BATCH = 64;
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -50,6 +35,8 @@ public class SchedulerBenchmark {
   @SuppressWarnings("NullAway.Init")
   private Cluster cluster;
 
+  private long memoryBefore;
+
   /** Reported beside the rate. */
   @State(Scope.Thread)
   @AuxCounters(AuxCounters.Type.EVENTS)
@@ -63,6 +50,7 @@ public class SchedulerBenchmark {
 
   @Setup
   public void start() throws IOException {
+    memoryBefore = Footprint.measure();
     cluster =
         contender.start(
             new Workload(scale.nodes, scale.queueDepth, scale.applications, pressure), signed);
@@ -81,7 +69,8 @@ public class SchedulerBenchmark {
   }
 
   @TearDown
-  public void audit() {
+  public void audit() throws IOException {
+    Footprint.report(Footprint.measure() - memoryBefore);
     try (Cluster ending = cluster) {
       System.out.printf("(audited, %.1f%% full) ", 100 * Audit.run(ending, signed));
     }

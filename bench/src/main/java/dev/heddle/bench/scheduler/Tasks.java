@@ -19,21 +19,21 @@ final class Tasks {
   }
 
   static int application(long task) {
-    return (int) (task >>> 44);
+    return (int) (task >>> 38);
   }
 
   static int priority(long task) {
-    return (int) (task >>> 40) & 15;
+    return (int) (task >>> 34) & 15;
   }
 
   static long sequence(long task) {
-    return task & ((1L << 40) - 1);
+    return task & ((1L << 34) - 1);
   }
 
   void add(int node, int application, int priority, long sequence) {
     int count = count(node);
     Audit.check(count < Workload.NODE_VCORES, "no node has more containers than cores");
-    rows[node * STRIDE + count] = (long) application << 44 | (long) priority << 40 | sequence;
+    rows[node * STRIDE + count] = (long) application << 38 | (long) priority << 34 | sequence;
     counts[node]++;
     added++;
   }
@@ -62,6 +62,17 @@ final class Tasks {
     }
     started[node] = counts[node];
     return starting;
+  }
+
+  /** Removes a task if it is there. The node will report the start of the others again. */
+  void drop(int node, int application, long sequence) {
+    for (int index = 0; index < count(node); index++) {
+      if (application(get(node, index)) == application && sequence(get(node, index)) == sequence) {
+        remove(node, index);
+        started[node] = 0;
+        return;
+      }
+    }
   }
 
   /** Follows {@link #startAll}. */

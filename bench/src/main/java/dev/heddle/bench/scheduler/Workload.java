@@ -16,6 +16,7 @@ final class Workload {
 
   static final int NODES_PER_RACK = 40;
   private static final long[][] SIZES = {{1024, 1}, {2048, 1}, {4096, 1}, {6144, 2}, {8192, 4}};
+  private static final int DEEP_LEVELS = 16;
   private static final int USERS_PER_LEAF = 2;
   private static final double MEAN_VCORES = 1.8;
   private static final int[] PERCENT = {5, 5, 5, 5, 10, 10, 10, 15, 15, 20};
@@ -45,12 +46,36 @@ final class Workload {
   final Queue root;
   final List<Queue> leaves = new ArrayList<>();
 
+  /** Whether a queue below its share takes containers from those above theirs. */
+  boolean preempts;
+
   Workload(int nodes, int queueDepth, int applications, Pressure pressure) {
     this.nodes = nodes;
     this.applications = applications;
     this.pressure = pressure;
     root = new Queue("root", "root", 100, 1, 1, false, new ArrayList<>());
     grow(root, queueDepth);
+  }
+
+  /** The queues and applications of size L, or of a smaller cluster in proportion. */
+  static Workload hard(int nodes) {
+    return new Workload(nodes, nodes < Scale.L.nodes ? 1 : 2, nodes / 5, Pressure.BACKLOG);
+  }
+
+  /** As {@link #hard}, with no queue held at its maximum. */
+  static Workload preempting(int nodes) {
+    Workload workload =
+        new Workload(nodes, nodes < Scale.L.nodes ? 1 : 2, nodes / 5, Pressure.ARRIVAL);
+    workload.preempts = true;
+    return workload;
+  }
+
+  /** A leaf for about every two applications, 16 levels down. */
+  static Workload deep(int nodes) {
+    Workload workload = new Workload(nodes, 0, nodes / 5, Pressure.BACKLOG);
+    workload.leaves.clear();
+    workload.fork(workload.root, DEEP_LEVELS, nodes / 10);
+    return workload;
   }
 
   /** Hadoop resolves a node's name when it signs a token, so the names are loopback literals. */
@@ -116,6 +141,28 @@ final class Workload {
 
   private double modestGuarantee() {
     return root.children.get(PERCENT.length - 1).guaranteed;
+  }
+
+  /** Splits 40 to 60 at each level until there are leaves enough, and then has only children. */
+  private void fork(Queue parent, int levels, int leavesWanted) {
+    if (levels == 0) {
+      leaves.add(parent);
+      return;
+    }
+    for (int percent : leavesWanted > 1 ? new int[] {40, 60} : new int[] {100}) {
+      String name = "q" + percent;
+      Queue child =
+          new Queue(
+              name,
+              parent.path + "." + name,
+              percent,
+              parent.guaranteed * percent / 100,
+              1,
+              false,
+              new ArrayList<>());
+      parent.children.add(child);
+      fork(child, levels - 1, (leavesWanted + 1) / 2);
+    }
   }
 
   private void grow(Queue parent, int levels) {

@@ -25,6 +25,8 @@ final class DemandTree {
   /** A claim whose publishing has been put off. */
   private @Nullable Claim pending;
 
+  // What the last search found.
+  private @Nullable Claim winner;
   private boolean unopposed;
 
   DemandTree(State state) {
@@ -132,13 +134,19 @@ final class DemandTree {
               queue.child(queue.contenders == 1 ? queue.children.best(filter) : bestUser(queue));
       if (user.load <= queue.userLimit) {
         unopposed = most == 1 && user.contenders == 1 && queue.blockedUsers.isEmpty();
-        Entry claim = user.child(user.children.best(filter));
+        Claim claim = (Claim) user.child(user.children.best(filter));
+        winner = claim;
         return claim.children.value(claim.children.best(filter));
       }
       // Others have lowered the limit since this user was last looked at.
       publish(user);
     }
     return NONE;
+  }
+
+  /** The claim of the ask that {@link #best} has just returned. */
+  Claim winner() {
+    return Objects.requireNonNull(winner);
   }
 
   /** Whether the last {@link #best} found no rival, not even a user whom a grant might free. */
@@ -191,23 +199,28 @@ final class DemandTree {
 
   /** Whether all asks of one leaf would be served before all of another. */
   boolean whollyPrecedes(QueueShare leaf, QueueShare other) {
-    return leaf != other
-        && leaf.partition == other.partition
-        && !advice.failed
-        && precedes(leaf, other);
+    if (leaf.partition != other.partition) {
+      return leaf.partition.index > other.partition.index;
+    }
+    return leaf != other && !advice.failed && precedes(leaf, other);
   }
 
   private boolean precedes(QueueShare leaf, QueueShare other) {
     QueueShare left = leaf;
     QueueShare right = other;
     while (left.parent != right.parent) {
-      if (left.queue.depth >= right.queue.depth) {
+      if (left.depth >= right.depth) {
         left = Objects.requireNonNull(left.parent);
       } else {
         right = Objects.requireNonNull(right.parent);
       }
     }
-    return outranks(left, right);
+    if (left.ranked && right.ranked && left.major != right.major) {
+      return left.major < right.major;
+    }
+    return left.ranked && right.ranked && left.minor != right.minor
+        ? left.minor < right.minor
+        : outranks(left, right);
   }
 
   private boolean outranks(Entry left, Entry right) {

@@ -128,12 +128,10 @@ final class Explainer {
     List<String> names = new ArrayList<>();
     int victims = 0;
     boolean preempting = false;
-    for (Reservation reservation : state.reservations.all) {
-      if (reservation.ask == ask) {
-        names.add(state.nodes.name(reservation.node));
-        victims += reservation.victims.size();
-        preempting |= reservation.preempting;
-      }
+    for (Reservation reservation : state.reservations.of(ask)) {
+      names.add(state.nodes.name(reservation.node));
+      victims += reservation.victims.size();
+      preempting |= reservation.preempting;
     }
     if (names.isEmpty()) {
       return null;

@@ -60,23 +60,20 @@ final class FitIndex {
       return NONE;
     }
     long[] tree = trees[shape >> 6];
-    int level = 0;
-    int at = from;
-    int examined = 1;
-    for (; at < levels[level + 1] - levels[level]; examined++) {
-      if ((tree[levels[level] + at] & 1L << shape) == 0) {
-        for (at++; at % GROUP == 0 && level + 2 < levels.length; level++) {
-          at >>= GROUP_SHIFT;
-        }
-      } else if (level > 0) {
-        level--;
-        at <<= GROUP_SHIFT;
-      } else {
-        steps.add(examined);
-        return at;
-      }
+    steps.add(1);
+    if (from < capacity && (tree[from] & 1L << shape) != 0) {
+      return from;
     }
-    steps.add(examined);
+    int at = from;
+    for (int level = 0;
+        level + 1 < levels.length && at < levels[level + 1] - levels[level];
+        level++) {
+      int fitting = gather(tree, levels[level] + (at & -GROUP), shape) >>> (at & (GROUP - 1));
+      if (fitting != 0) {
+        return descend(tree, level, at + Integer.numberOfTrailingZeros(fitting), shape);
+      }
+      at = (at >> GROUP_SHIFT) + 1;
+    }
     return NONE;
   }
 
@@ -126,6 +123,25 @@ final class FitIndex {
       }
       tree[parent] = union;
     }
+  }
+
+  private int descend(long[] tree, int from, int index, int shape) {
+    int at = index;
+    for (int level = from - 1; level >= 0; level--) {
+      at <<= GROUP_SHIFT;
+      at += Integer.numberOfTrailingZeros(gather(tree, levels[level] + at, shape));
+    }
+    return at;
+  }
+
+  /** A bit for each mask of a group that has the shape. Without branches, it beats a search. */
+  private int gather(long[] tree, int first, int shape) {
+    steps.add(1);
+    long bits = 0;
+    for (int at = 0; at < GROUP; at++) {
+      bits |= (tree[first + at] >>> shape & 1) << at;
+    }
+    return (int) bits;
   }
 
   private static long union(long[] tree, int first) {

@@ -99,6 +99,14 @@ final class Lookahead {
     sum += read;
   }
 
+  void containers(int[] rows) {
+    long read = 0;
+    for (int row : rows) {
+      read += state.containerTable.node(row);
+    }
+    sum += read;
+  }
+
   /** For grants on some nodes in a row. */
   void nodes(int first, int count) {
     long read = 0;

@@ -15,7 +15,7 @@ final class Offers {
    * Of the rows at one location that fit a node, how many are weighed for one grant. Where more
    * wait they are weighed in turn, so that a long backlog does not slow every grant.
    */
-  private static final int MAX_WEIGHED = 64;
+  private static final int MAX_WEIGHED = 32;
 
   private final State state;
   private final NodeTable nodes;
@@ -34,6 +34,9 @@ final class Offers {
   // Waiters that fit the node and cannot have it: for a reason of their own, or for a limit.
   private final IntArrayList unready = new IntArrayList();
   private final IntArrayList limited = new IntArrayList();
+
+  /** The places of the best leaf so far. */
+  private final IntArrayList shortlist = new IntArrayList();
 
   Offers(State state) {
     this.state = state;
@@ -73,8 +76,24 @@ final class Offers {
     room.index(node);
     bestAsk = NONE;
     bestLeaf = null;
-    weighPlaces(nodes.host(node), node);
-    weighPlaces(nodes.rack(node), node);
+    long fitting = 0;
+    for (int word = 0; word < state.shapes.words(); word++) {
+      fitting |= state.partitions.ofNode(node).fit.mask(node, word);
+    }
+    // Nearly always the best leaf's waiters will do, and then no other's rows need be read.
+    shortlist(nodes.host(node), node, fitting);
+    shortlist(nodes.rack(node), node, fitting);
+    for (int at = 0; at < shortlist.size(); at++) {
+      weigh(shortlist.getInt(at), node);
+    }
+    shortlist.clear();
+    if (bestAsk == NONE) {
+      bestLeaf = null;
+      unready.clear();
+      limited.clear();
+      weighAll(nodes.host(node), node, fitting);
+      weighAll(nodes.rack(node), node, fitting);
+    }
     for (int ask = asks.firstParked(); ask != NONE; ask = table.parkedLinks.next(ask)) {
       state.steps.add(1);
       if (isContender(state.claimOfAsk(ask).user.leaf, table.shape(ask), ~ask, node)) {
@@ -93,52 +112,97 @@ final class Offers {
     return queue.oldest() != NONE;
   }
 
+  /** Whether this is the ask that was last woken for a node on offer. */
+  boolean woke(int ask) {
+    return ask == bestAsk;
+  }
+
   private boolean hasWaiters(int node) {
     return asks.firstParked() != NONE
         || places.anyParkedAt(nodes.host(node))
         || places.anyParkedAt(nodes.rack(node));
   }
 
-  private void weighPlaces(int location, int node) {
-    if (!places.anyParkedAt(location)) {
+  /** The shapes that fit the node are folded into one word, as the waiters' are. */
+  private void shortlist(int location, int node, long fitting) {
+    if (fitting == 0 || !places.anyParkedAt(location)) {
       return;
     }
     Waiters waiters = locations.get(location).waiters();
-    long fitting = 0;
-    for (int word = 0; word < state.shapes.words(); word++) {
-      fitting |= state.partitions.ofNode(node).fit.mask(node, word);
+    int position = waiters.cursor;
+    int size = (waiters.shapes & fitting) == 0 ? 0 : waiters.size();
+    for (int left = size, weighed = 0; left > 0 && weighed < MAX_WEIGHED; left--) {
+      position = position + 1 < size ? position + 1 : 0;
+      state.steps.add(1);
+      int shape = waiters.shape(position);
+      if ((fitting & 1L << shape) == 0) {
+        continue;
+      }
+      weighed++;
+      QueueShare leaf = waiters.leaf(position);
+      if (!isBeaten(leaf)
+          && leaf.partition.reach.fits(node, shape)
+          && isUnderCeilings(leaf, shape)) {
+        if (bestLeaf == null || state.tree.whollyPrecedes(leaf, bestLeaf)) {
+          shortlist.clear();
+          bestLeaf = leaf;
+        }
+        shortlist.addInt(waiters.place(position));
+      }
     }
+    waiters.cursor = position;
+  }
+
+  /** Goes on until a waiter will do and enough have been weighed, or to the end. */
+  private void weighAll(int location, int node, long fitting) {
+    if (fitting == 0 || !places.anyParkedAt(location)) {
+      return;
+    }
+    Waiters waiters = locations.get(location).waiters();
     if ((waiters.shapes & fitting) == 0) {
       return;
     }
     long shapes = 0;
-    int position = waiters.cursor;
-    int left = waiters.size();
-    for (int weighed = 0; left > 0 && (weighed < MAX_WEIGHED || bestAsk == NONE); left--) {
-      position = position + 1 < waiters.size() ? position + 1 : 0;
+    for (int position = 0, weighed = 0; position < waiters.size(); position++) {
+      if (weighed >= MAX_WEIGHED && bestAsk != NONE) {
+        return;
+      }
+      state.steps.add(1);
       int shape = waiters.shape(position);
       shapes |= 1L << shape;
       if ((fitting & 1L << shape) != 0) {
         weighed++;
-        int place = waiters.place(position);
-        if (isContender(waiters.leaf(position), shape, place, node)) {
-          int ask = places.table.ask(place);
-          weigh(ask, place, !Locations.isRack(location) || table.acceptsRacks(ask), node);
+        if (isContender(waiters.leaf(position), shape, waiters.place(position), node)) {
+          weigh(waiters.place(position), node);
         }
       }
     }
-    state.steps.add(waiters.size() - left);
-    waiters.cursor = position;
-    waiters.shapes = left == 0 ? shapes : waiters.shapes;
+    waiters.shapes = shapes;
+  }
+
+  private boolean isBeaten(QueueShare leaf) {
+    return bestLeaf != null && state.tree.whollyPrecedes(bestLeaf, leaf);
+  }
+
+  private boolean isUnderCeilings(QueueShare leaf, int shape) {
+    return state.tree.underCeilings(leaf, state.shapes.size(shape));
+  }
+
+  private void weigh(int place, int node) {
+    int ask = places.table.ask(place);
+    weigh(
+        ask,
+        place,
+        !Locations.isRack(places.table.location(place)) || table.acceptsRacks(ask),
+        node);
   }
 
   /** What can be told without a look at the waiter's own rows. */
   private boolean isContender(QueueShare leaf, int shape, int waiter, int node) {
-    if ((bestLeaf != null && state.tree.whollyPrecedes(bestLeaf, leaf))
-        || !leaf.partition.reach.fits(node, shape)) {
+    if (isBeaten(leaf) || !leaf.partition.reach.fits(node, shape)) {
       return false;
     }
-    if (!state.tree.underCeilings(leaf, state.shapes.size(shape))) {
+    if (!isUnderCeilings(leaf, shape)) {
       limited.addInt(waiter);
       return false;
     }

@@ -133,7 +133,9 @@ final class Placement {
    */
   private int namedNode(Claim claim, int ask, boolean brisk) {
     int node = NONE;
-    if (!brisk && claim.partition.reach.count(table.shape(ask), FEW_NODES + 1) <= FEW_NODES) {
+    if (!brisk
+        && table.wantedPlaces(ask) > FEW_NODES
+        && claim.partition.reach.count(table.shape(ask), FEW_NODES + 1) <= FEW_NODES) {
       node = mostLocal(claim, ask);
     }
     if (node == NONE) {

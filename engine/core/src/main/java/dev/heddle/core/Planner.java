@@ -63,10 +63,7 @@ final class Planner {
     // Labelled asks go first, so that a shared label lends only what its own do not want.
     Partition[] partitions = state.partitions.all;
     for (int i = partitions.length - 1; i >= 0; i--) {
-      int ask =
-          state.tree.best(state.queues.root(partitions[i]), partitions[i].reach.placeable, true);
-      if (ask != NONE) {
-        place(state.claimOfAsk(ask), ask, !moreOffers && state.tree.wasUnopposed(), stepLimit);
+      if (serveBest(partitions[i], moreOffers, stepLimit)) {
         return true;
       }
     }
@@ -89,17 +86,35 @@ final class Planner {
     }
   }
 
-  private void place(Claim claim, int ask, boolean unopposed, long stepLimit) {
-    if (unopposed && isOrdinary(ask)) {
-      serveAlone(claim, ask, stepLimit);
-      return;
+  /** Returns false if none of the partition's asks had anything to try. */
+  private boolean serveBest(Partition partition, boolean moreOffers, long stepLimit) {
+    QueueShare root = state.queues.root(partition);
+    int ask = state.tree.best(root, partition.reach.placeable, true);
+    if (ask == NONE) {
+      return false;
     }
+    if (!moreOffers && state.tree.wasUnopposed() && isOrdinary(ask)) {
+      serveAlone(state.tree.winner(), ask, stepLimit);
+      return true;
+    }
+    // An ask that is tried in vain changes no rank, so the node on offer need not be weighed again.
+    while (ask != NONE
+        && !place(state.tree.winner(), ask)
+        && !state.offers.woke(ask)
+        && state.steps.count() < stepLimit) {
+      ask = state.tree.best(root, partition.reach.placeable, true);
+    }
+    return true;
+  }
+
+  private boolean place(Claim claim, int ask) {
     int node = state.placement.choose(claim, ask, false);
     if (node == NONE) {
       state.asks.settle(claim, ask, false);
     } else {
       serve(claim, ask, node);
     }
+    return node != NONE;
   }
 
   /**

@@ -3,8 +3,10 @@ package dev.heddle.core;
 import static dev.heddle.core.RowTable.NONE;
 
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,11 @@ final class Preemption {
   private static final int MAX_ASKS_PER_LEAF = 32;
   private static final int MAX_STUCK_ASKS = 256;
   private static final int PLANS_COMPARED = 8;
+
+  /**
+   * With this many nodes reserved, so many more are needed that the first that will do is taken.
+   */
+  private static final int STORM = 256;
 
   /** How long a node has to confirm the kills before it is let go. */
   private static final long CONFIRM_MILLIS = 120_000;
@@ -160,12 +167,12 @@ final class Preemption {
   }
 
   private @Nullable Reservation patientReservationOf(int ask) {
-    return asks.held(ask) == 0
-        ? null
-        : state.reservations.all.stream()
-            .filter(reservation -> reservation.ask == ask && !reservation.preempting)
-            .findFirst()
-            .orElse(null);
+    for (Reservation reservation : state.reservations.of(ask)) {
+      if (!reservation.preempting) {
+        return reservation;
+      }
+    }
+    return null;
   }
 
   /** Idle room that a gang holds beyond its leaf's entitlement is cheaper than any victim. */
@@ -208,7 +215,7 @@ final class Preemption {
 
   private @Nullable VictimPlan bestPlan(int ask, int most, IntPredicate mayTake) {
     @Nullable VictimPlan[] best = {null};
-    int[] plansLeft = {PLANS_COMPARED};
+    int[] plansLeft = {state.reservations.all.size() < STORM ? PLANS_COMPARED : 1};
     state.placement.forEachUsable(
         ask,
         node -> {
@@ -256,7 +263,7 @@ final class Preemption {
   /** Much may have changed during the grace, so the plan is made again, among those warned. */
   private void kill(Reservation reservation) {
     int ask = reservation.ask;
-    List<Integer> warned = List.copyOf(reservation.victims);
+    Set<Integer> warned = new LinkedHashSet<>(reservation.victims);
     warned.forEach(victim -> state.containers.markLeaving(victim, containers.isStopping(victim)));
     int wanted = reservation.count;
     state.reservations.recount(reservation, 0);

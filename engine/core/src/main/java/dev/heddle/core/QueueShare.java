@@ -12,6 +12,7 @@ final class QueueShare extends Branch implements LeafView {
   final Partition partition;
   final @Nullable QueueShare parent;
   final boolean leaf;
+  final int depth;
 
   /** A copy of the queue's, which spares ranking a hop. */
   int index;
@@ -56,6 +57,7 @@ final class QueueShare extends Branch implements LeafView {
     this.partition = partition;
     this.parent = queue.parent == null ? null : queue.parent.share(partition);
     this.leaf = queue.spec.isLeaf();
+    this.depth = queue.depth;
     this.index = queue.index;
     activeUse = new Vector(types);
     waiting = new double[types];
@@ -84,7 +86,10 @@ final class QueueShare extends Branch implements LeafView {
 
   /** What it will hold in containers once those that are leaving have gone. */
   long[] staying() {
-    return sum(sum(toArray(), leaving, -1), held, -1);
+    long[] staying = toArray();
+    add(staying, leaving, -1);
+    add(staying, held, -1);
+    return staying;
   }
 
   @Override

@@ -23,6 +23,9 @@ final class Reservation {
   /** When the victims are stopped; after that, or if it does not preempt, when it lapses. */
   long deadline;
 
+  /** Its index among all reservations. */
+  int position;
+
   /** Whether it is in the queue of reservations that may have room now. */
   boolean queued;
 

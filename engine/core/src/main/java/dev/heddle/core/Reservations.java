@@ -2,7 +2,9 @@ package dev.heddle.core;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ final class Reservations {
   private final NodeTable nodes;
   private final Holding holding;
   private final Int2ObjectHashMap<Reservation> byNode = new Int2ObjectHashMap<>();
+  private final Int2ObjectHashMap<Set<Reservation>> byAsk = new Int2ObjectHashMap<>();
   private final ArrayDeque<Reservation> maybeReady = new ArrayDeque<>();
 
   /** The same, side by side, in no order. */
@@ -27,6 +30,11 @@ final class Reservations {
     return byNode.get(node);
   }
 
+  /** An ask's reservations, oldest first. */
+  Set<Reservation> of(int ask) {
+    return byAsk.getOrDefault(ask, Set.of());
+  }
+
   boolean mayReserveMore(Partition partition) {
     return holding.reservedPercent() > 0
         && partition.reservedNodes < Math.max(1, partition.nodes * holding.reservedPercent() / 100);
@@ -37,7 +45,9 @@ final class Reservations {
     reservation.preempting = preempting;
     reservation.claim.partition.reservedNodes += preempting ? 0 : 1;
     byNode.put(node, reservation);
+    reservation.position = all.size();
     all.add(reservation);
+    byAsk.computeIfAbsent(ask, unused -> new LinkedHashSet<>()).add(reservation);
     nodes.reserved(node, true);
     state.offers.withdraw(node);
     recount(reservation, count);
@@ -120,15 +130,16 @@ final class Reservations {
 
   /** Gives up an ask's reservations until no more than this many containers are held for it. */
   void trim(int ask, int keep) {
-    for (int i = all.size() - 1; i >= 0 && state.askTable.held(ask) > keep; i--) {
-      Reservation reservation = all.get(i);
-      if (reservation.ask == ask) {
-        int left = reservation.count - (state.askTable.held(ask) - keep);
-        if (left > 0) {
-          recount(reservation, left);
-        } else {
-          drop(reservation);
-        }
+    if (state.askTable.held(ask) <= keep) {
+      return;
+    }
+    List<Reservation> own = List.copyOf(of(ask));
+    for (int i = own.size() - 1; i >= 0 && state.askTable.held(ask) > keep; i--) {
+      int left = own.get(i).count - (state.askTable.held(ask) - keep);
+      if (left > 0) {
+        recount(own.get(i), left);
+      } else {
+        drop(own.get(i));
       }
     }
   }
@@ -162,7 +173,16 @@ final class Reservations {
   private void end(Reservation reservation) {
     reservation.claim.partition.reservedNodes -= reservation.preempting ? 0 : 1;
     byNode.remove(reservation.node);
-    all.remove(reservation);
+    Reservation last = all.remove(all.size() - 1);
+    if (last != reservation) {
+      last.position = reservation.position;
+      all.set(last.position, last);
+    }
+    Set<Reservation> siblings = of(reservation.ask);
+    siblings.remove(reservation);
+    if (siblings.isEmpty()) {
+      byAsk.remove(reservation.ask);
+    }
     nodes.reserved(reservation.node, false);
     for (int i = 0; i < reservation.victims.size(); i++) {
       reprieve(reservation.victims.getInt(i));

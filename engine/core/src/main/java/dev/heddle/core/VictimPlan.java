@@ -1,8 +1,8 @@
 package dev.heddle.core;
 
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -30,6 +30,29 @@ record VictimPlan(int node, int count, List<Integer> victims) {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Candidates are never compared for equality.
+  private record Candidate(
+      int container,
+      QueueShare leaf,
+      long[] size,
+      boolean master,
+      int priority,
+      long grantedAt,
+      long key) {
+    /** Workers first: of the lowest priority, then the youngest. */
+    int compare(Candidate other) {
+      if (master != other.master) {
+        return master ? 1 : -1;
+      }
+      if (priority != other.priority) {
+        return Integer.compare(priority, other.priority);
+      }
+      return grantedAt != other.grantedAt
+          ? Long.compare(other.grantedAt, grantedAt)
+          : Long.compare(other.key, key);
+    }
+  }
+
   /** Plans for as many containers as it can up to a number, or returns null if not even one. */
   static @Nullable VictimPlan make(State state, int ask, int node, int most, IntPredicate mayTake) {
     ContainerTable containers = state.containerTable;
@@ -38,22 +61,28 @@ record VictimPlan(int node, int count, List<Integer> victims) {
     for (int type = 0; type < free.length; type++) {
       free[type] = state.nodeTable.available(node, type);
     }
-    List<Integer> candidates = new ArrayList<>();
+    List<Candidate> candidates = new ArrayList<>();
     int[] residents = state.residents.on(node);
+    state.lookahead.containers(residents);
     for (int container : residents) {
-      QueueShare leaf = state.claimOfContainer(container).user.leaf;
+      Claim claim = state.claimOfContainer(container);
+      QueueShare leaf = claim.user.leaf;
       if (containers.leaving(container)) {
         Vector.add(free, containers.size(container), 1);
       } else if (leaf != starved && leaf.queue.spec.isPreemptable() && mayTake.test(container)) {
-        candidates.add(container);
+        candidates.add(
+            new Candidate(
+                container,
+                leaf,
+                containers.size(container),
+                containers.isMaster(container),
+                claim.priority(),
+                containers.grantedAt(container),
+                containers.key(container)));
       }
     }
     state.steps.add(residents.length);
-    candidates.sort(
-        Comparator.<Integer, Boolean>comparing(containers::isMaster)
-            .thenComparingInt(container -> state.applicationOfContainer(container).priority)
-            .thenComparingLong(container -> -containers.grantedAt(container))
-            .thenComparingLong(container -> -containers.key(container)));
+    candidates.sort(Candidate::compare);
     int count = (int) Math.min(most, state.room.countWhenEmpty(node, state.sizeOfAsk(ask)));
     for (; count > 0; count /= 2) {
       List<Integer> victims = choose(state, candidates, shortages(state, ask, count, free));
@@ -84,41 +113,42 @@ record VictimPlan(int node, int count, List<Integer> victims) {
   }
 
   private static @Nullable List<Integer> choose(
-      State state, List<Integer> candidates, List<Shortage> shortages) {
+      State state, List<Candidate> candidates, List<Shortage> shortages) {
     int[] counted = state.advice.counted;
-    Map<QueueShare, long[]> staying = new HashMap<>();
-    List<Integer> victims = new ArrayList<>();
-    for (int container : candidates) {
-      QueueShare leaf = state.claimOfContainer(container).user.leaf;
-      long[] left = staying.computeIfAbsent(leaf, QueueShare::staying);
-      if (!Vector.within(left, state.entitlements.of(leaf), counted)
-          && helps(state, container, shortages)) {
-        victims.add(container);
-        Vector.add(left, state.containerTable.size(container), -1);
-        ease(state, container, shortages, 1);
+    Map<QueueShare, long[]> staying = new IdentityHashMap<>();
+    List<Candidate> victims = new ArrayList<>();
+    for (Candidate candidate : candidates) {
+      if (helps(candidate, shortages, counted)) {
+        long[] left = staying.computeIfAbsent(candidate.leaf, QueueShare::staying);
+        if (!Vector.within(left, state.entitlements.of(candidate.leaf), counted)) {
+          victims.add(candidate);
+          Vector.add(left, candidate.size, -1);
+          ease(candidate, shortages, 1);
+        }
       }
     }
-    if (!areMet(state, shortages)) {
+    if (!areMet(shortages, counted)) {
       return null;
     }
     // A later, larger victim may have made an earlier one needless.
+    List<Integer> needed = new ArrayList<>();
     for (int i = victims.size() - 1; i >= 0; i--) {
-      ease(state, victims.get(i), shortages, -1);
-      if (areMet(state, shortages)) {
-        victims.remove(i);
-      } else {
-        ease(state, victims.get(i), shortages, 1);
+      ease(victims.get(i), shortages, -1);
+      if (!areMet(shortages, counted)) {
+        ease(victims.get(i), shortages, 1);
+        needed.add(victims.get(i).container);
       }
     }
-    return victims;
+    Collections.reverse(needed);
+    return needed;
   }
 
-  private static boolean helps(State state, int container, List<Shortage> shortages) {
-    long[] size = state.containerTable.size(container);
-    QueueShare leaf = state.claimOfContainer(container).user.leaf;
+  private static boolean helps(Candidate candidate, List<Shortage> shortages, int[] counted) {
     for (Shortage shortage : shortages) {
-      for (int type : state.advice.counted) {
-        if (shortage.amounts[type] > 0 && size[type] > 0 && shortage.isEasedBy(leaf)) {
+      for (int type : counted) {
+        if (shortage.amounts[type] > 0
+            && candidate.size[type] > 0
+            && shortage.isEasedBy(candidate.leaf)) {
           return true;
         }
       }
@@ -126,18 +156,22 @@ record VictimPlan(int node, int count, List<Integer> victims) {
     return false;
   }
 
-  private static void ease(State state, int container, List<Shortage> shortages, int sign) {
-    QueueShare leaf = state.claimOfContainer(container).user.leaf;
+  private static void ease(Candidate candidate, List<Shortage> shortages, int sign) {
     for (Shortage shortage : shortages) {
-      if (shortage.isEasedBy(leaf)) {
-        Vector.add(shortage.amounts, state.containerTable.size(container), -sign);
+      if (shortage.isEasedBy(candidate.leaf)) {
+        Vector.add(shortage.amounts, candidate.size, -sign);
       }
     }
   }
 
-  private static boolean areMet(State state, List<Shortage> shortages) {
-    long[] nothing = new long[state.types];
-    return shortages.stream()
-        .allMatch(shortage -> Vector.within(shortage.amounts, nothing, state.advice.counted));
+  private static boolean areMet(List<Shortage> shortages, int[] counted) {
+    for (Shortage shortage : shortages) {
+      for (int type : counted) {
+        if (shortage.amounts[type] > 0) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 }

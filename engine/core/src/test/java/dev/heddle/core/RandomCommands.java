@@ -251,6 +251,15 @@ final class RandomCommands {
   }
 
   private void finish(Container c) {
+    if (random.nextBoolean()) {
+      ContainerReports reports = new ContainerReports();
+      reports.finished(c.node.handle, c.app.number, c.attempt, c.sequence, 0, "done");
+      reports.started(c.node.handle, c.app.number, c.attempt, c.sequence);
+      scheduler.apply(reports);
+      assertThat(List.of(reports.wasKnown(0), reports.wasKnown(1))).containsExactly(true, false);
+      assertThat(model.containers).doesNotContain(c);
+      return;
+    }
     for (boolean known : new boolean[] {true, false}) {
       assertThat(
               scheduler.containerFinished(
