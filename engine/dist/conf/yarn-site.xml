@@ -12,6 +12,12 @@
     <value>0.0.0.0</value>
   </property>
 
+  <!-- So does a relay, which only a cluster of thousands of nodes needs. -->
+  <property>
+    <name>heddle.relay.hostname</name>
+    <value>0.0.0.0</value>
+  </property>
+
   <!-- The shuffle of `heddle mr`. -->
   <property>
     <name>yarn.nodemanager.aux-services</name>

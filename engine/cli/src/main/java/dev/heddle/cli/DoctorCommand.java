@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 final class DoctorCommand extends Subcommand.WithJson {
   @Parameters(
       arity = "0..1",
-      paramLabel = "rm|nm",
+      paramLabel = "rm|nm|relay",
       description = "Also check that daemon's ports, secret and certificate. Run as its user.")
   @Nullable String daemon;
 
@@ -34,8 +34,8 @@ final class DoctorCommand extends Subcommand.WithJson {
 
   @Override
   void run() {
-    if (daemon != null && !List.of("rm", "nm").contains(daemon)) {
-      throw Failure.badInput("'" + daemon + "' is not one of the daemons rm, nm");
+    if (daemon != null && !List.of("rm", "nm", "relay").contains(daemon)) {
+      throw Failure.badInput("'" + daemon + "' is not one of the daemons rm, nm, relay");
     }
     Path folder = confFolder();
     List<Finding> settings = folder == null ? List.of() : ClusterChecks.configuration(folder);
@@ -73,7 +73,11 @@ final class DoctorCommand extends Subcommand.WithJson {
           findings.add(ClusterChecks.certificate(config, Instant.now()));
         }
         findings.addAll(
-            manager ? PortChecks.ofResourceManager(config, keys) : PortChecks.ofNode(config, keys));
+            switch (daemon) {
+              case "rm" -> PortChecks.ofResourceManager(config, keys);
+              case "nm" -> PortChecks.ofNode(config, keys);
+              default -> PortChecks.ofRelay(config, keys);
+            });
       }
       findings.addAll(ClusterChecks.resourceManagers(config, manager));
     } catch (ConfigException | HeddleException e) {

@@ -8,6 +8,7 @@ import dev.heddle.config.HaSettings;
 import dev.heddle.config.HadoopSettings;
 import dev.heddle.config.NodeSettings;
 import dev.heddle.config.Printable;
+import dev.heddle.config.RelaySettings;
 import dev.heddle.config.Setting;
 import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.ClusterKeys;
@@ -56,6 +57,12 @@ final class PortChecks {
     List<Port> ports =
         List.of(Port.tcp(NodeSettings.HTTP_ADDRESS), Port.tcp(NodeSettings.RELAY_ADDRESS));
     return new PortChecks(config, keys, "NodeManager", ports).check();
+  }
+
+  static List<Finding> ofRelay(Config config, ClusterKeys keys) {
+    List<Port> ports =
+        List.of(Port.tcp(RelaySettings.HTTP_ADDRESS), Port.tcp(RelaySettings.ADDRESS));
+    return new PortChecks(config, keys, "relay", ports).check();
   }
 
   /** Of three ResourceManagers, those whose addresses are this machine's. */

@@ -25,14 +25,6 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class CloneIT {
-  private static final String SETTINGS =
-      """
-      <settings>
-        <localRepository>%s</localRepository>
-        <mirrors><mirror><id>build</id><mirrorOf>*</mirrorOf><url>%s</url></mirror></mirrors>
-      </settings>
-      """;
-
   private static Path top;
 
   @TempDir Path scratch;
@@ -60,7 +52,13 @@ class CloneIT {
     Path settings =
         Files.writeString(
             top.resolve("settings.xml"),
-            SETTINGS.formatted(top.resolve("repository"), fetched.toUri()));
+            """
+            <settings>
+              <localRepository>%s</localRepository>
+              <mirrors><mirror><id>build</id><mirrorOf>*</mirrorOf><url>%s</url></mirror></mirrors>
+            </settings>
+            """
+                .formatted(top.resolve("repository"), fetched.toUri()));
     Terminal.writeProgram(
         top.resolve("bin/mvn"),
         "exec %s -s %s -Dstyle.color=never \"$@\""

@@ -35,6 +35,7 @@ class ManualIT {
           "applications",
           "auxiliary-services",
           "http-api",
+          "large-clusters",
           "migrating",
           "monitoring",
           "operating",

@@ -117,6 +117,15 @@ class OperatingIT {
         .endsWith("a\t2\nb\t1\n");
   }
 
+  @Test
+  @Tag("slow")
+  void aRelayStartsAndReachesTheResourceManager() {
+    String commands = Page.doc("large-clusters").commands().replace("chown heddle", "chown daemon");
+    assertThat(root("node2", commands)).contains("the relay can listen on 8039/tcp, 8038/tcp");
+    assertThat(root("node1", "curl -sf --cacert /etc/heddle/ca.crt https://node2:8039/ready"))
+        .contains("status");
+  }
+
   /** Runs either the blocks under "Upgrade" or the others, each where its first line says. */
   private static String follow(boolean upgrade) {
     StringBuilder output = new StringBuilder();
