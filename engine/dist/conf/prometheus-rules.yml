@@ -19,7 +19,10 @@ groups:
           action: Start it. If all are down at once, the token's key may have been retired.
 
       - alert: HeddleDaemonStuck
-        expr: heddle_rm_status{status="stuck"} == 1 or heddle_nm_status{status="stuck"} == 1
+        expr: |
+          heddle_rm_status{status="stuck"} == 1
+            or heddle_nm_status{status="stuck"} == 1
+            or heddle_relay_status{status="stuck"} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -88,6 +91,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} is {{ $labels.status }}, and gets no containers."
+          action: Its log says why.
+
+      - alert: HeddleRelayCutOff
+        expr: heddle_relay_status{status="unregistered"} == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The relay {{ $labels.instance }} does not reach the ResourceManager."
           action: Its log says why.
 
       - alert: HeddleLaunchesFailing

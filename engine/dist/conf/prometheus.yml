@@ -24,3 +24,9 @@ scrape_configs:
       # One entry for each ResourceManager. The active one lists the nodes.
       - url: http://127.0.0.1:8088/metrics/nodes
         authorization: *token
+
+  - job_name: heddle-relay
+    authorization: *token
+    static_configs:
+      # Every `heddle relay`, if you run any, as in "relay1:8039".
+      - targets: []

@@ -116,6 +116,13 @@ tests:
   - interval: 1m
     input_series:
       - *active
+      - {series: 'heddle_relay_status{status="unregistered"}', values: 1x90}
+    promql_expr_test:
+      - {<<: *firing, exp_samples: [{labels: '{alertname="HeddleRelayCutOff"}', value: 1}]}
+
+  - interval: 1m
+    input_series:
+      - *active
       - {series: 'heddle_nm_containers_completed_total{outcome="not_launched"}', values: 0+9x90}
       - {series: 'heddle_nm_containers_completed_total{outcome="succeeded"}', values: 0+1x90}
     promql_expr_test:

@@ -12,8 +12,6 @@ import dev.heddle.config.Config;
 import dev.heddle.protocol.internal.Json;
 import dev.heddle.protocol.internal.JsonObject;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -47,6 +45,7 @@ class MonitoringIT {
   private static String token;
   private static String manager;
   private static String node;
+  private static String relay;
 
   @BeforeAll
   static void runSomeJobs(@TempDir Path folder) throws IOException {
@@ -59,6 +58,9 @@ class MonitoringIT {
         "-D" + ClusterSettings.METRICS_QUEUES + "=3");
     box.onCluster("run", "-n", "5", "--memory", "128m", "--queue", ODD_QUEUE, "echo").exits(0);
     box.onCluster("run", "--queue", "team.deep", "false").exits(1);
+    relay = Sandbox.freeAddress();
+    box.onCluster(
+        "relay", "-Dheddle.relay.address=127.0.0.1:0", "-Dheddle.relay.webapp.address=" + relay);
     box.onCluster("token", "--metrics", "--out", "prometheus.token").exits(0);
     token = Files.readString(box.folder.resolve("prometheus.token")).strip();
     manager =
@@ -73,7 +75,7 @@ class MonitoringIT {
 
   @Test
   void theManualAndTheRulesNameWhatExistsAndTheManualNamesItAll() throws IOException {
-    String scraped = scrape(manager) + scrape(node);
+    String scraped = scrape(manager) + scrape(node) + scrape(relay);
     List<String> families = matches("(?m)^# TYPE (\\S+)", scraped);
     List<String> names = new ArrayList<>(families);
     names.addAll(matches("(?m)^(\\w+)", scraped));
@@ -93,7 +95,7 @@ class MonitoringIT {
   @Test
   void promtoolAcceptsTheMetrics() throws IOException {
     assumeInstalled("promtool");
-    for (String daemon : List.of(manager, node)) {
+    for (String daemon : List.of(manager, node, relay)) {
       Path file = Files.writeString(box.folder.resolve("scraped"), scrape(daemon));
       box.start(List.of("sh", "-c", "promtool check metrics < \"$0\"", file.toString())).exits(0);
     }
@@ -110,17 +112,17 @@ class MonitoringIT {
 
   @Test
   @Tag("slow")
-  void prometheusFindsBothDaemonsAndEverySeriesOfTheRules() throws IOException {
+  void prometheusFindsEveryDaemonAndEverySeriesOfTheRules() throws IOException {
     assumeInstalled("prometheus");
     String example = Files.readString(RULES.resolveSibling("prometheus.yml"));
     Files.writeString(
         box.folder.resolve("prometheus.yml"),
-        example.replace("127.0.0.1:8088", manager).replace("15s", "1s"));
+        example
+            .replace("127.0.0.1:8088", manager)
+            .replace("[]", "['" + relay + "']")
+            .replace("15s", "1s"));
     Files.copy(RULES, box.folder.resolve(RULES.getFileName()));
-    String address;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      address = "127.0.0.1:" + free.getLocalPort();
-    }
+    String address = Sandbox.freeAddress();
     Command prometheus =
         box.start(
             List.of(
@@ -129,7 +131,7 @@ class MonitoringIT {
                 "--storage.tsdb.path=series",
                 "--web.listen-address=" + address));
     try {
-      soon().ignoreExceptions().until(() -> query(address, "up == 1").size() == 2);
+      soon().ignoreExceptions().until(() -> query(address, "up == 1").size() == 3);
       List<String> selectors = matches("(heddle_\\w+(?:\\{[^}]*})?)", Files.readString(RULES));
       List<String> queries =
           matches("(?m)^\\| [^`]* \\| `(.*heddle_.*)` \\|$", Files.readString(MANUAL));
@@ -151,6 +153,7 @@ class MonitoringIT {
     assertThat(get(manager + "/ready").statusCode()).isEqualTo(200);
     assertThat(get(node + "/ready").statusCode()).isEqualTo(200);
     assertThat(linesAfter("rm.log", " registered in "))
+        .filteredOn(line -> !line.contains(" INFO ResourceManager: ResourceManager started"))
         .hasSize(6)
         .allMatch(line -> line.contains(" INFO ") && line.contains("application_"));
     assertThat(linesAfter("nm-1.log", "Registered with"))
@@ -200,9 +203,10 @@ class MonitoringIT {
   /** Whole, which on a busy machine the first may not be. */
   private static String scrape(String daemon) {
     return soon()
+        .ignoreExceptions()
         .until(
             () -> get(daemon + "/metrics").body(),
-            text -> text.matches("(?s).*_(queues_left_out|reports_unsent) .*"));
+            text -> text.matches("(?s).*_(queues_left_out|reports_unsent|relay_connections) .*"));
   }
 
   private static HttpResponse<String> get(String target) {

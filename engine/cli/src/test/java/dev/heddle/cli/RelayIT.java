@@ -1,5 +1,6 @@
 package dev.heddle.cli;
 
+import static dev.heddle.cli.Sandbox.freeAddress;
 import static dev.heddle.cli.Sandbox.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -184,13 +185,5 @@ class RelayIT extends SandboxTestBase {
 
   private Config config() {
     return Config.load(Path.of(box.conf), Map.of());
-  }
-
-  private static String freeAddress() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return "127.0.0.1:" + socket.getLocalPort();
-    } catch (IOException e) {
-      throw new AssertionError(e);
-    }
   }
 }

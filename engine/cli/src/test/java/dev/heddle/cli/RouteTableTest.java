@@ -3,6 +3,8 @@ package dev.heddle.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.config.Config;
+import dev.heddle.nodemanager.RelayDaemon;
 import dev.heddle.protocol.ApplicationId;
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.Container;
@@ -28,12 +30,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Tries every route of both daemons as everyone, against the table in {@code routes.txt}. */
+/** Tries every route of each daemon as everyone, against the table in {@code routes.txt}. */
 class RouteTableTest {
   private static final String TABLE = "engine/cli/src/test/resources/routes.txt";
 
   private static GuardedCluster cluster;
   private static GuardedCluster.Running running;
+  private static RelayDaemon relay;
+  private static String relayAddress;
   private static Container container;
   private static ApplicationId others;
 
@@ -52,7 +56,11 @@ class RouteTableTest {
 
   private record Row(String daemon, String route, List<String> opensTo, String body) {
     Object address() {
-      return daemon.equals("rm") ? cluster.manager.httpAddress() : cluster.node.id();
+      return switch (daemon) {
+        case "rm" -> cluster.manager.httpAddress();
+        case "nm" -> cluster.node.id();
+        default -> relayAddress;
+      };
     }
 
     @Override
@@ -64,6 +72,10 @@ class RouteTableTest {
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
     cluster = new GuardedCluster(folder, "yarn.admin.acl= staff");
+    relayAddress = Sandbox.freeAddress();
+    Map<String, String> ports =
+        Map.of("heddle.relay.address", "127.0.0.1:0", "heddle.relay.webapp.address", relayAddress);
+    relay = RelayDaemon.start(Config.load(cluster.conf, ports), cluster.keys);
     running = cluster.run("ada", app -> app.viewAcl("cy readers").modifyAcl("moe"));
     container = running.start("echo hello");
     others = cluster.submit("bob", app -> app);
@@ -71,6 +83,7 @@ class RouteTableTest {
 
   @AfterAll
   static void stop() {
+    relay.close();
     cluster.close();
   }
 
@@ -87,7 +100,7 @@ class RouteTableTest {
   @Test
   void theTableHasEveryRoute() throws IOException {
     List<String> served = new ArrayList<>();
-    for (String daemon : List.of("rm", "nm")) {
+    for (String daemon : List.of("rm", "nm", "relay")) {
       String address = new Row(daemon, "", List.of(), "").address().toString();
       new HttpCaller(daemon, address, cluster.keys.clusterCredential())
           .get("/ws/v1/routes", json -> json.strings("routes"))

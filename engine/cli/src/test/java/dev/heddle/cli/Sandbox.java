@@ -10,6 +10,8 @@ import dev.heddle.protocol.internal.JsonObject;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -90,6 +92,14 @@ final class Sandbox implements AutoCloseable {
 
   static ConditionFactory soon() {
     return await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(25));
+  }
+
+  static String freeAddress() {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return "127.0.0.1:" + socket.getLocalPort();
+    } catch (IOException e) {
+      throw new AssertionError(e);
+    }
   }
 
   Command heddle(String... arguments) {

@@ -96,7 +96,10 @@ class MonitoringTest extends ClusterTestBase {
     var unused = cluster.ledger.onSchedulerThread(release::join);
     try {
       expectStatus("STUCK", 503, 503);
-      expect(Map.of("status{status=\"stuck\"}", 1, "commands_waiting", 1));
+      Map<String, Double> series = scrape();
+      assertThat(series.get("status{status=\"stuck\"}")).isOne();
+      assertThat(series.get("commands_waiting")).isPositive();
+      assertThat(series).doesNotContainKey("containers_pending");
     } finally {
       release.complete(null);
     }
