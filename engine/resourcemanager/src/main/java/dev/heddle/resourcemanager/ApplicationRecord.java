@@ -23,8 +23,7 @@ final class ApplicationRecord {
   private final ReportArchive archive;
   private ApplicationState state;
 
-  /** Less its diagnostics. */
-  private ApplicationReport base;
+  private ApplicationReport outline;
 
   // Each is null while the archive has it.
   private @Nullable String diagnostics;
@@ -47,12 +46,12 @@ final class ApplicationRecord {
     this.containers = containers;
     this.archive = archive;
     state = report.state();
-    base = report.toBuilder().diagnostics("").build();
+    outline = report.toBuilder().diagnostics("").build();
     diagnostics = report.diagnostics();
   }
 
   ApplicationId id() {
-    return base.id();
+    return outline.id();
   }
 
   ApplicationState state() {
@@ -82,9 +81,9 @@ final class ApplicationRecord {
   /** Whether the event stream should tell of it. */
   boolean isNews(ApplicationReport report) {
     return report.state() != state
-        || !Objects.equals(report.currentAttempt(), base.currentAttempt())
-        || !report.queue().equals(base.queue())
-        || report.priority() != base.priority();
+        || !Objects.equals(report.currentAttempt(), outline.currentAttempt())
+        || !report.queue().equals(outline.queue())
+        || report.priority() != outline.priority();
   }
 
   void update(ApplicationReport report, AttemptReport attempt) {
@@ -100,7 +99,7 @@ final class ApplicationRecord {
     } else {
       all.set(all.size() - 1, attempt);
     }
-    base = report.toBuilder().diagnostics("").build();
+    outline = report.toBuilder().diagnostics("").build();
     diagnostics = report.diagnostics();
     attempts = List.copyOf(all);
     attemptCount = all.size();
@@ -146,6 +145,13 @@ final class ApplicationRecord {
     }
   }
 
+  /**
+   * Its report without diagnostics or what its containers hold. It is ready, and so costs nothing.
+   */
+  ApplicationReport outline() {
+    return outline;
+  }
+
   /** Its report without diagnostics. */
   ApplicationReport brief(ResourceTypes types) {
     return current(types).build();
@@ -163,7 +169,7 @@ final class ApplicationRecord {
     if (containers.liveCount() > 0) {
       accrue(System.currentTimeMillis());
     }
-    return base.toBuilder()
+    return outline.toBuilder()
         .progress(state.isFinal() ? 1 : progress)
         .allocated(types.resource(containers.allocated))
         .runningContainers(containers.liveCount())

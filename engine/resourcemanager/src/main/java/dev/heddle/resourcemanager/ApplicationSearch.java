@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /** One page of the console's list of applications, as a query asks for it. */
 final class ApplicationSearch {
@@ -31,6 +32,7 @@ final class ApplicationSearch {
   private final List<String> words;
   private final String status;
   private final Comparator<ApplicationReport> order;
+  private final boolean needsFigures;
   private final long page;
   private final long size;
 
@@ -45,6 +47,7 @@ final class ApplicationSearch {
         ORDERS
             .getOrDefault(call.query("sort", ""), OLDEST.reversed())
             .thenComparing(OLDEST.reversed());
+    needsFigures = List.of("memory", "containers").contains(call.query("sort", ""));
     page = Math.max(1, call.query("page", 1));
     size = Math.max(1, Math.min(MOST_PER_PAGE, call.query("size", 50)));
   }
@@ -89,8 +92,13 @@ final class ApplicationSearch {
     return words.stream().allMatch(text::contains);
   }
 
-  /** Past the last page, it is the last. */
-  JsonObject page(List<ApplicationReport> matching) {
+  /**
+   * Past the last page, it is the last.
+   *
+   * @param figures adds what each holds, which is asked of no more than need it
+   */
+  JsonObject page(
+      List<ApplicationReport> matching, UnaryOperator<List<ApplicationReport>> figures) {
     Map<String, Integer> byStatus = new HashMap<>();
     List<ApplicationReport> chosen = new ArrayList<>();
     for (ApplicationReport app : matching) {
@@ -100,21 +108,20 @@ final class ApplicationSearch {
         chosen.add(app);
       }
     }
-    chosen.sort(order);
+    List<ApplicationReport> sorted = needsFigures ? new ArrayList<>(figures.apply(chosen)) : chosen;
+    sorted.sort(order);
     JsonObject counts = new JsonObject();
     byStatus.forEach(counts::put);
-    long pages = Math.max(1, (chosen.size() + size - 1) / size);
+    long pages = Math.max(1, (sorted.size() + size - 1) / size);
     long shown = Math.min(page, pages);
     long now = System.currentTimeMillis();
     return JsonObject.of("counts", counts)
-        .put("total", chosen.size())
+        .put("total", sorted.size())
         .put("page", shown)
         .put("pages", pages)
         .put(
             "apps",
-            chosen.stream()
-                .skip((shown - 1) * size)
-                .limit(size)
+            figures.apply(sorted.stream().skip((shown - 1) * size).limit(size).toList()).stream()
                 .map(app -> write(app, now))
                 .toList());
   }

@@ -134,19 +134,21 @@ final class ClusterService {
   }
 
   List<ApplicationReport> applications(Set<ApplicationState> states) {
-    List<ApplicationReport> reports = feed.read(model -> model.reports(states));
-    reports.sort(Comparator.comparing(ApplicationReport::id));
-    return reports;
+    return feed.read(model -> model.reports(states));
   }
 
-  /** Its report without diagnostics. */
-  ApplicationReport brief(ApplicationId id) {
-    return feed.read(model -> model.brief(id));
+  /** Enough to choose an application by, or to check its access lists. */
+  ApplicationReport outline(ApplicationId id) {
+    return feed.read(model -> model.find(id).outline());
   }
 
-  /** Every application, without its diagnostics and in no order. */
-  List<ApplicationReport> briefs() {
-    return feed.read(ReadModel::briefs);
+  /** Of every application, oldest first. */
+  List<ApplicationReport> outlines() {
+    return feed.read(ReadModel::outlines);
+  }
+
+  List<ApplicationReport> fillIn(List<ApplicationReport> outlines, boolean withDiagnostics) {
+    return feed.read(model -> model.fillIn(outlines, withDiagnostics));
   }
 
   Optional<ContainerReport> container(ContainerId id) {
@@ -185,9 +187,7 @@ final class ClusterService {
   }
 
   List<NodeReport> nodes(Set<NodeState> states) {
-    List<NodeReport> reports = feed.read(model -> model.nodes.reports(states));
-    reports.sort(Comparator.comparing(NodeReport::id));
-    return reports;
+    return feed.read(model -> model.nodes.reports(states));
   }
 
   ClusterCounts counts() {

@@ -27,15 +27,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** What the console's pages show, one call for each. These routes are internal. */
 final class ConsoleRoutes {
   static final String API = Console.ROOT + "api";
 
   private static final int CONTAINERS_SHOWN = 500;
-  private static final long QUEUES_FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   private record ApplicationPage(
       ApplicationReport brief,
@@ -55,8 +52,6 @@ final class ConsoleRoutes {
   private final RouteGuard guard;
   private final Sampler sampler;
   private final LogStore gathered;
-  private @Nullable CompletableFuture<Reply> queues;
-  private long queuesAskedAt;
 
   ConsoleRoutes(
       Cluster cluster,
@@ -100,25 +95,21 @@ final class ConsoleRoutes {
             .put("history", sampler.history.write(call.query("range", "10m"))));
   }
 
-  /** All who watch share one answer, for the scheduler's own thread has to give it. */
-  private synchronized CompletionStage<Reply> queues(Call call) {
-    if (queues == null
-        || (queues.isDone() && System.nanoTime() - queuesAskedAt > QUEUES_FRESH_NANOS)) {
-      queuesAskedAt = System.nanoTime();
-      queues =
-          scheduling
-              .queues()
-              .thenApplyAsync(
-                  found -> Reply.json(new QueueJson(cluster.types, found).list()), call.executor());
-    }
-    return queues;
+  private CompletionStage<Reply> queues(Call call) {
+    return scheduling
+        .queues()
+        .thenApplyAsync(
+            found -> Reply.json(new QueueJson(cluster.types, found).list()), call.executor());
   }
 
   private CompletionStage<Reply> applications(Call call) {
     ApplicationSearch search = new ApplicationSearch(call);
     return guard
-        .viewable(call, service.briefs().stream().filter(search::matches).toList())
-        .thenApplyAsync(viewable -> Reply.json(search.page(viewable)), call.executor());
+        .viewable(call, service.outlines().stream().filter(search::matches).toList())
+        .thenApplyAsync(
+            viewable ->
+                Reply.json(search.page(viewable, outlines -> service.fillIn(outlines, false))),
+            call.executor());
   }
 
   private CompletionStage<Reply> application(Call call) {
@@ -135,12 +126,12 @@ final class ConsoleRoutes {
                     .thenApplyAsync(own -> write(page, !own.isEmpty()), call.executor()));
   }
 
-  private static ApplicationPage read(ReadModel model, ApplicationId id, boolean onlyFailed) {
+  private ApplicationPage read(ReadModel model, ApplicationId id, boolean onlyFailed) {
     ApplicationRecord record = model.find(id);
     String why = record.whyItWaits(model.nodes);
     boolean mayBeHealth = !why.isEmpty() && model.nodes.whyNoContainers().isEmpty();
     return new ApplicationPage(
-        model.brief(id),
+        record.brief(cluster.types),
         mayBeHealth ? why + model.nodes.whyUnhealthy() : why,
         record.diagnostics(),
         record.attempts(),
@@ -254,7 +245,7 @@ final class ConsoleRoutes {
         containers.stream()
             .map(it -> it.id().applicationId())
             .distinct()
-            .map(model::brief)
+            .map(app -> model.find(app).outline())
             .toList());
   }
 

@@ -11,12 +11,12 @@ import dev.heddle.protocol.NodeState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +75,7 @@ final class NodeRecords {
   private final ResourceTypes types;
   private final String whereToConnect;
   private final Int2ObjectHashMap<Row> byHandle = new Int2ObjectHashMap<>();
-  private final Map<NodeId, Row> byId = new HashMap<>();
+  private final Map<NodeId, Row> byId = new TreeMap<>();
   private final Set<NodeId> departed = new LinkedHashSet<>();
 
   private final Set<Row> unhealthy = new LinkedHashSet<>();
@@ -235,7 +235,7 @@ final class NodeRecords {
     return report(row);
   }
 
-  /** In no order. */
+  /** In the order of their ids. */
   List<NodeReport> reports(Set<NodeState> states) {
     List<NodeReport> reports = new ArrayList<>();
     for (Row row : byId.values()) {
@@ -252,9 +252,14 @@ final class NodeRecords {
     long[] available = new long[types.count()];
     long[] allocated = new long[types.count()];
     long containers = 0;
+    long running = 0;
     for (Row row : byId.values()) {
       NodeState state = state(row);
-      byState.merge(state, 1L, Long::sum);
+      if (state == NodeState.RUNNING) {
+        running++;
+      } else {
+        byState.merge(state, 1L, Long::sum);
+      }
       containers += figure(row, CONTAINERS);
       for (int type = 0; type < total.length; type++) {
         long used = figure(row, USED + type);
@@ -265,6 +270,7 @@ final class NodeRecords {
         allocated[type] += used;
       }
     }
+    byState.put(NodeState.RUNNING, running);
     return new ClusterCounts(
         applications,
         byState,

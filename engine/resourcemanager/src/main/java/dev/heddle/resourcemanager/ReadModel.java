@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,9 @@ final class ReadModel {
   private final Settings settings;
   private final long historyBudget;
   private final Int2ObjectHashMap<ApplicationRecord> applications = new Int2ObjectHashMap<>();
+
+  /** The same, for lists. */
+  private final Map<ApplicationId, ApplicationRecord> inOrder = new TreeMap<>();
 
   /** Oldest first, like the next. */
   private final Deque<ApplicationRecord> ended = new ArrayDeque<>();
@@ -95,7 +99,7 @@ final class ReadModel {
     byState.merge(report.state(), 1L, Long::sum);
     record.update(report, attempt);
     if (isNews) {
-      events.add(record.brief(cluster.types));
+      events.add(record.outline());
     }
     if (ends) {
       retire(record);
@@ -222,26 +226,28 @@ final class ReadModel {
     return reports;
   }
 
-  ApplicationReport brief(ApplicationId id) {
-    return find(id).brief(cluster.types);
+  /** Every application's {@link ApplicationRecord#outline}, oldest first. */
+  List<ApplicationReport> outlines() {
+    List<ApplicationReport> outlines = new ArrayList<>(inOrder.size());
+    inOrder.values().forEach(record -> outlines.add(record.outline()));
+    return outlines;
   }
 
-  /** Every application's report less its diagnostics, which is much cheaper. In no order. */
-  List<ApplicationReport> briefs() {
-    List<ApplicationReport> reports = new ArrayList<>(applications.size());
-    applications.values().forEach(record -> reports.add(record.brief(cluster.types)));
-    return reports;
-  }
-
-  /** In no order. */
-  List<ApplicationReport> reports(Set<ApplicationState> states) {
-    List<ApplicationReport> reports = new ArrayList<>();
-    for (ApplicationRecord record : applications.values()) {
-      if (states.contains(record.state())) {
-        reports.add(report(record));
+  /** Adds the present figures, and perhaps the diagnostics. Any since forgotten are left out. */
+  List<ApplicationReport> fillIn(List<ApplicationReport> outlines, boolean withDiagnostics) {
+    List<ApplicationReport> reports = new ArrayList<>(outlines.size());
+    for (ApplicationReport outline : outlines) {
+      ApplicationRecord record = applications.get(outline.id().id());
+      if (record != null) {
+        reports.add(withDiagnostics ? report(record) : record.brief(cluster.types));
       }
     }
     return reports;
+  }
+
+  /** Oldest first. */
+  List<ApplicationReport> reports(Set<ApplicationState> states) {
+    return fillIn(outlines().stream().filter(app -> states.contains(app.state())).toList(), true);
   }
 
   /**
@@ -267,6 +273,7 @@ final class ReadModel {
         new ApplicationRecord(
             report, new ContainerRecords(report.id(), cluster, live, nodes), archive);
     applications.put(report.id().id(), record);
+    inOrder.put(report.id(), record);
     byState.merge(report.state(), 1L, Long::sum);
     return record;
   }
@@ -278,6 +285,7 @@ final class ReadModel {
     if (ended.size() > settings.completedApplications()) {
       ApplicationRecord oldest = ended.remove();
       applications.remove(oldest.id().id());
+      inOrder.remove(oldest.id());
       historyBytes -= oldest.containers.historyBytes();
       endedWithHistory.remove(oldest);
       archive.remove(oldest.id());

@@ -101,19 +101,21 @@ final class RestRoutes {
   private CompletionStage<Reply> applications(Call call) {
     Predicate<ApplicationReport> filter = Filters.applications(call);
     long limit = Filters.limit(call);
+    Set<ApplicationState> states = Filters.states(call, ApplicationState.class);
     List<ApplicationReport> reports =
-        service.applications(Filters.states(call, ApplicationState.class)).stream()
-            .filter(filter)
+        service.outlines().stream()
+            .filter(app -> states.contains(app.state()) && filter.test(app))
             .toList();
     return guard
         .viewable(call, reports)
         .thenApplyAsync(viewable -> newest(viewable, limit), call.executor());
   }
 
-  private static Reply newest(List<ApplicationReport> reports, long limit) {
+  private Reply newest(List<ApplicationReport> reports, long limit) {
     List<ApplicationReport> newest =
         reports.subList((int) Math.max(0, reports.size() - limit), reports.size());
-    return Reply.json(ReportJson.writeApplications(newest, System.currentTimeMillis()));
+    long now = System.currentTimeMillis();
+    return JsonList.reply("app", service.fillIn(newest, true), app -> ReportJson.write(app, now));
   }
 
   private CompletionStage<Reply> metrics(Call call) {
@@ -131,7 +133,7 @@ final class RestRoutes {
     }
     String type = types.stream().findFirst().orElse("*");
     Map<ApplicationState, Long> counts =
-        service.briefs().stream()
+        service.outlines().stream()
             .filter(app -> types.isEmpty() || app.applicationType().equalsIgnoreCase(type))
             .collect(Collectors.groupingBy(ApplicationReport::state, Collectors.counting()));
     List<JsonObject> items =
@@ -259,7 +261,8 @@ final class RestRoutes {
   }
 
   private Reply nodes(Call call) {
-    return Reply.json(ReportJson.writeNodes(service.nodes(Filters.states(call, NodeState.class))));
+    return JsonList.reply(
+        "node", service.nodes(Filters.states(call, NodeState.class)), ReportJson::write);
   }
 
   private Reply node(Call call) {

@@ -138,7 +138,7 @@ final class RouteGuard {
 
   private Optional<ApplicationReport> find(ApplicationId id) {
     try {
-      return Optional.of(service.brief(id));
+      return Optional.of(service.outline(id));
     } catch (HeddleException e) {
       if (e.kind() != Kind.NOT_FOUND) {
         throw e;

@@ -1,11 +1,11 @@
 package dev.heddle.resourcemanager;
 
 import dev.heddle.core.Backlog;
-import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.internal.JsonObject;
 import dev.heddle.runtime.Halt;
 import java.util.List;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the cluster's figures now and then, for the history and for all who watch. So the scheduler
@@ -49,17 +49,19 @@ final class Sampler {
     if (asking) {
       return;
     }
-    try {
-      var unused =
-          scheduling.backlog().thenAccept(found -> thread.execute(Halt.guarded(() -> add(found))));
-      asking = true;
-    } catch (HeddleException busy) {
-      // The scheduler has better things to do, and the next sample will come.
-    }
+    asking = true;
+    var unused =
+        scheduling
+            .backlog()
+            .whenComplete((found, busy) -> thread.execute(Halt.guarded(() -> add(found))));
   }
 
-  private void add(Backlog found) {
+  /** With null if the scheduler was too busy to be asked. */
+  private void add(@Nullable Backlog found) {
     asking = false;
+    if (found == null) {
+      return;
+    }
     backlog = found;
     ClusterCounts counts = feed.read(ReadModel::counts);
     long granted = feed.read(ReadModel::grants);

@@ -31,6 +31,8 @@ final class SchedulingService {
   private final Feed feed;
   private final Groups groups;
   private final Refresher refresher;
+  private final PacedQuestion<Steering.Queues> queues;
+  private final PacedQuestion<Backlog> backlog;
 
   SchedulingService(
       Cluster cluster,
@@ -45,6 +47,8 @@ final class SchedulingService {
     this.feed = feed;
     this.groups = groups;
     this.refresher = refresher;
+    queues = new PacedQuestion<>(commands, agent::queues);
+    backlog = new PacedQuestion<>(commands, agent::backlog);
   }
 
   CompletableFuture<Explanation> why(ApplicationId id) {
@@ -105,7 +109,7 @@ final class SchedulingService {
   }
 
   CompletableFuture<Steering.Queues> queues() {
-    return ask(agent::queues);
+    return queues.ask();
   }
 
   /** For each resource type, whether it limits what a node holds. */
@@ -115,7 +119,7 @@ final class SchedulingService {
   }
 
   CompletableFuture<Backlog> backlog() {
-    return ask(agent::backlog);
+    return backlog.ask();
   }
 
   CompletableFuture<Refresher.Result> refresh() {

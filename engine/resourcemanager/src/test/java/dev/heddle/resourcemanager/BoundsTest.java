@@ -17,15 +17,19 @@ import dev.heddle.protocol.HeddleException.Kind;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.NodeReport;
 import dev.heddle.protocol.NodeState;
+import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.AttemptState;
 import dev.heddle.protocol.internal.ClusterKeys;
+import dev.heddle.protocol.internal.ReportJson;
 import dev.heddle.transport.wire.NodeCondition;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
@@ -82,6 +86,33 @@ class BoundsTest {
         () -> answers.add(commands.call(CompletableFuture::new)), Kind.UNAVAILABLE, "try again");
     assertThat(commands.drain(100)).isEqualTo(4);
     assertThat(answers).extracting(CompletableFuture::join).containsExactly(0, 1, 2, 3);
+  }
+
+  @Test
+  void pollersShareAnAnswerThatIsNoOlderThanTheirCalls() {
+    Commands commands = new Commands(4, () -> {}, Runnable::run);
+    AtomicInteger answers = new AtomicInteger();
+    PacedQuestion<Integer> question = new PacedQuestion<>(commands, answers::incrementAndGet);
+    for (int round = 1; round <= 3; round++) {
+      List<CompletableFuture<Integer>> calls = Stream.generate(question::ask).limit(100).toList();
+      TestCluster.eventually(() -> assertThat(commands.drain(100)).isEqualTo(1));
+      assertThat(calls).extracting(CompletableFuture::join).containsOnly(round);
+    }
+  }
+
+  @Test
+  void aLongListComesWholeInPieces() {
+    try (TestCluster running = new TestCluster()) {
+      List<ApplicationId> ids = new ArrayList<>();
+      for (int count : new int[] {0, 1, 64, 65, 130}) {
+        while (ids.size() < count) {
+          ids.add(running.submit(Submission.builder(running.newId()).unmanaged(true).name("é\"]")));
+        }
+        assertThat(running.http.get(TestCluster.APPS, ReportJson::readApplications))
+            .extracting(ApplicationReport::id)
+            .isEqualTo(ids);
+      }
+    }
   }
 
   @Test

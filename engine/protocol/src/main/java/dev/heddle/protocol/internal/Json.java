@@ -99,9 +99,16 @@ public final class Json {
   }
 
   private static void writeValue(JsonGenerator out, @Nullable Object value) throws IOException {
-    if (value instanceof JsonObject object) {
+    // The commonest first, since it is slow to learn that a value lacks an interface.
+    if (value instanceof String text) {
+      out.writeString(text);
+    } else if (value instanceof Long || value instanceof Integer) {
+      out.writeNumber(((Number) value).longValue());
+    } else if (value instanceof Enum<?>) {
+      out.writeString(value.toString());
+    } else if (value instanceof JsonObject object) {
       out.writeStartObject();
-      for (Map.Entry<String, Object> field : object.fields().entrySet()) {
+      for (Map.Entry<String, Object> field : object.entries()) {
         out.writeFieldName(field.getKey());
         writeValue(out, field.getValue());
       }

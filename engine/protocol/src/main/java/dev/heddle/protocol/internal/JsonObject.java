@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,10 @@ public final class JsonObject {
 
   public Map<String, Object> fields() {
     return Collections.unmodifiableMap(fields);
+  }
+
+  Set<Map.Entry<String, Object>> entries() {
+    return fields.entrySet();
   }
 
   public boolean has(String name) {

@@ -114,11 +114,6 @@ public final class ReportJson {
         .put("totalResource", ResourceJson.write(node.capacity()));
   }
 
-  /** The answer to {@code GET apps}. */
-  public static JsonObject writeApplications(List<ApplicationReport> apps, long now) {
-    return JsonObject.of("apps", list("app", apps, app -> write(app, now)));
-  }
-
   /** The answer to {@code GET apps/{id}/appattempts}. */
   public static JsonObject writeAttempts(List<AttemptReport> attempts) {
     return JsonObject.of("appAttempts", list("appAttempt", attempts, ReportJson::write));
@@ -128,11 +123,6 @@ public final class ReportJson {
   public static JsonObject writeContainers(
       List<ContainerReport> containers, long now, String scheme) {
     return list("container", containers, container -> write(container, now, scheme));
-  }
-
-  /** The answer to {@code GET nodes}. */
-  public static JsonObject writeNodes(List<NodeReport> nodes) {
-    return JsonObject.of("nodes", list("node", nodes, ReportJson::write));
   }
 
   /** The body and the answer of {@code apps/{id}/state}. */

@@ -86,7 +86,8 @@ class JsonTest {
             .allocated(SIZE)
             .runningContainers(3)
             .build();
-    JsonObject apps = sent(ReportJson.writeApplications(List.of(app), 50));
+    JsonObject apps =
+        sent(JsonObject.of("apps", JsonObject.of("app", List.of(ReportJson.write(app, 50)))));
     assertThat(ReportJson.readApplications(apps)).containsExactly(app);
     assertThat(apps.toString())
         .startsWith("{\"apps\":{\"app\":[{\"id\":\"application_1405950053048_0016\"")
@@ -135,7 +136,11 @@ class JsonTest {
             .healthReport("h")
             .lastHeartbeat(4)
             .build();
-    assertThat(ReportJson.readNodes(sent(ReportJson.writeNodes(List.of(node)))))
+    assertThat(
+            ReportJson.readNodes(
+                sent(
+                    JsonObject.of(
+                        "nodes", JsonObject.of("node", List.of(ReportJson.write(node)))))))
         .containsExactly(node);
   }
 

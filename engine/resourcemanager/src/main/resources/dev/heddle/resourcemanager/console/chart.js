@@ -6,7 +6,7 @@ const LEAST_SPAN_MILLIS = 60000;
 /** A round number that is no less, and whose half is round too. */
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, value)));
-  return [2, 4, 6, 8, 10].find((step) => step * power >= value) * power;
+  return (power > 1 ? [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10] : [2, 4, 6, 8, 10]).find((step) => step * power >= value) * power;
 }
 
 /**
