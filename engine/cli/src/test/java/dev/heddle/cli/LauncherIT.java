@@ -104,7 +104,7 @@ class LauncherIT extends SandboxTestBase {
     Path calls = box.folder.resolve("calls");
     script(
         "bin/mvn",
-        "echo \"$*\" >>'%s'; mkdir -p engine/cli/target engine/hadoop-gateway/target/hadoop; cp -R '%s' '%s' engine/cli/target"
+        "echo \"$*\" >>'%s'; mkdir -p engine/cli/target; cp -R '%s' '%s' engine/cli/target"
             .formatted(calls, Sandbox.JAR, Sandbox.JAR.resolveSibling("lib")));
     List<String> variables =
         List.of(JDK, "PATH=" + box.folder.resolve("bin") + ":" + System.getenv("PATH"));
