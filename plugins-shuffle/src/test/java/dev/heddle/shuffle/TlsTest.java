@@ -54,6 +54,12 @@ class TlsTest extends ShuffleTestBase {
   }
 
   @Test
+  void aMalformedFileUrlIsRefusedByItsKey() {
+    assertThatThrownBy(() -> node(WANTED, "heddle.tls.certificate-file=file:node.pem"))
+        .hasMessageContaining("heddle.tls.certificate-file: must be a path");
+  }
+
+  @Test
   void whoeverAsksForTlsNeverGetsPlainText() throws Exception {
     assertThatThrownBy(() -> node(WANTED)).hasMessageContaining("must be set");
     TestNode node = node();

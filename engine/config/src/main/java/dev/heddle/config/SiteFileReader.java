@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -32,6 +33,7 @@ final class SiteFileReader {
   static final int MAX_INCLUDES = 1000;
   static final int MAX_ENTITY_USES = 100_000;
 
+  private static final byte[] UTF8_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
   private static final Pattern URL = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]+:.*", Pattern.DOTALL);
 
   private final XMLInputFactory factory = newFactory();
@@ -82,13 +84,19 @@ final class SiteFileReader {
 
   private void parse(Path file, byte[] bytes) {
     // XML allows nothing before its declaration, but pasted text often starts with a blank line.
-    int start = 0;
+    int mark =
+        Arrays.equals(Arrays.copyOf(bytes, UTF8_MARK.length), UTF8_MARK) ? UTF8_MARK.length : 0;
+    int start = mark;
     int blankLines = 0;
     while (start < bytes.length && " \t\r\n".indexOf(bytes[start]) >= 0) {
       blankLines += bytes[start++] == '\n' ? 1 : 0;
     }
     if (start == bytes.length) {
       throw new ConfigException(file + " is empty: write <configuration/> in it, or remove it");
+    }
+    if (start == mark) {
+      // The parser checks the mark against the declared encoding.
+      start = 0;
     }
     XMLStreamReader xml = null;
     try {

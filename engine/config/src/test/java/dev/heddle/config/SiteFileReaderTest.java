@@ -106,6 +106,14 @@ class SiteFileReaderTest {
   }
 
   @Test
+  void blankLinesMayFollowAByteOrderMark() throws IOException {
+    Config config =
+        loadText(dir, "\ufeff\r\n\r\n<?xml version='1.0'?>\r\n" + document(property("a", "1")));
+    assertThat(config.invalid("a", "no")).hasMessageEndingWith("yarn-site.xml:5: a: no");
+    assertThatThrownBy(() -> loadText(dir, "\ufeff")).hasMessageContaining("is empty");
+  }
+
+  @Test
   void brokenXmlIsRefusedOnOneLine() {
     assertThatThrownBy(() -> loadText(dir, "<configuration>\n" + property("a", "1") + "\n"))
         .isInstanceOf(ConfigException.class)

@@ -29,12 +29,6 @@ public final class Replay {
     this.trace = trace;
   }
 
-  /** Runs one configuration; the arguments are those of this class's other methods. */
-  public static ReplayResult run(
-      Path trace, @Nullable Path nodeList, Config config, @Nullable String policy, double load) {
-    return new Replay(trace).nodes(nodeList).under(config, policy).load(load).run();
-  }
-
   /** Null has a cluster chosen, which the result's notes then describe. */
   public Replay nodes(@Nullable Path list) {
     nodeList = list;

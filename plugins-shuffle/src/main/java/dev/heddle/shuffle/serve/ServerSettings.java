@@ -18,10 +18,6 @@ public record ServerSettings(
     @Nullable ShuffleTls tls) {
   static final String MAX_CONNECTIONS = "heddle.shuffle.max-connections";
 
-  public static ServerSettings read(PluginSettings settings, String portKey) {
-    return read(settings, portKey, Layout.HADOOP);
-  }
-
   /** Stock reducers take no notice of the cluster's HTTP policy, so nor may their server. */
   public static ServerSettings read(PluginSettings settings, String portKey, Layout layout) {
     boolean tls =

@@ -72,9 +72,13 @@ public final class ShuffleTls {
     if (name.isEmpty()) {
       throw new InvalidSettingException(key, "must be set for the shuffle to use TLS");
     }
-    return name.startsWith("file:")
-        ? new File(URI.create(name.replace(" ", "%20")))
-        : new File(name);
+    try {
+      return name.startsWith("file:")
+          ? new File(URI.create(name.replace(" ", "%20")))
+          : new File(name);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidSettingException(key, "must be a path, or a URL such as file:///data");
+    }
   }
 
   /** The kernel cannot send what has to be encrypted, so a region is read a chunk at a time. */

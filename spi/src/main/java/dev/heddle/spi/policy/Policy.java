@@ -148,16 +148,20 @@ public interface Policy {
     return false;
   }
 
-  // Entitlements and preemption. These are asked at most twice a second, and may allocate.
+  // Entitlements and preemption. These are not asked for each grant, and may allocate.
 
   /**
    * Gives each leaf what is its due under the present demand. Preemption takes only from leaves
    * above their entitlement, and only for a leaf that stays within its own. Together the
    * entitlements should not exceed the total. A leaf that is given none is entitled to nothing.
+   * Asked up to twice a second, and again when a leaf has got its first application or lost its
+   * last.
    */
   default void entitle(QueueDemand root, Amounts clusterTotal) {}
 
-  /** How long a master has between the warning and the kill. Empty turns preemption off. */
+  /**
+   * How long a master has between the warning and the kill. Empty turns preemption off. Asked once.
+   */
   default Optional<Duration> preemptionGrace() {
     return Optional.empty();
   }

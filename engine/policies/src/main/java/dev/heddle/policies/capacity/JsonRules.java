@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -132,7 +133,12 @@ final class JsonRules {
           case "setDefaultQueue" -> Action.SET_DEFAULT;
           default -> Action.PLACE;
         };
-    boolean create = rule.path("create").asBoolean(true);
+    boolean create =
+        switch (rule.path("create").asText("true").toLowerCase(Locale.ROOT)) {
+          case "true" -> true;
+          case "false" -> false;
+          default -> throw wrong("create", "true or false");
+        };
     return new MappingRule(key, subject, required("matches"), action, target, create, otherwise);
   }
 

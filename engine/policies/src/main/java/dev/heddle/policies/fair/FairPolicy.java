@@ -1,6 +1,5 @@
 package dev.heddle.policies.fair;
 
-import dev.heddle.policies.Shares;
 import dev.heddle.policies.Values;
 import dev.heddle.spi.policy.Access;
 import dev.heddle.spi.policy.Amounts;
@@ -189,11 +188,21 @@ final class FairPolicy implements Policy {
   @Override
   public void entitle(QueueDemand root, Amounts clusterTotal) {
     FairShares.entitle(queues, root, clusterTotal);
-    if (Shares.dominant(root.used(), clusterTotal, true) > options.busyThreshold()) {
+    if (isBusy(root.used(), clusterTotal)) {
       quietLabels.remove(root.label());
     } else {
       quietLabels.add(root.label());
     }
+  }
+
+  private boolean isBusy(Amounts used, Amounts total) {
+    for (int resource = 0; resource < total.size(); resource++) {
+      if (total.get(resource) > 0
+          && (double) used.get(resource) / total.get(resource) > options.busyThreshold()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

@@ -69,6 +69,20 @@ class PlacingTest {
   }
 
   @Test
+  void aJsonRuleThatSaysNotToCreateIsNeverReadAsTheOpposite() {
+    String settings =
+        TREE
+            + """
+            mapping-rule-format=json;mapping-rule-json={"rules": [{"type": "user", "matches": "*", \
+            "policy": "user", "parentQueue": "root.teams", "create": "%s"}]}\
+            """;
+    Policy policy = Lines.policy(settings.replace("%s", "False"));
+    assertThat(policy.place(Views.submission("", "newcomer"))).isEqualTo("root.default");
+    assertThatThrownBy(() -> Lines.policy(settings.replace("%s", "no")))
+        .hasMessageContainingAll("rule 1's create", "true or false");
+  }
+
+  @Test
   void createdQueuesTakeTheirTemplatesAndShareTheirParent() {
     Policy policy = Lines.policy(TREE);
     List.of("root.users.a", "root.users.b", "root.teams.x.y", "root.teams.z")

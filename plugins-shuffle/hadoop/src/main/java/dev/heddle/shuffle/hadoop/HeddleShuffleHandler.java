@@ -53,7 +53,8 @@ public final class HeddleShuffleHandler extends AuxiliaryService {
             .toList();
     PluginSettings settings = key -> Optional.ofNullable(conf.getTrimmed(key));
     server =
-        new ShuffleServer(Layout.HADOOP, ServerSettings.read(settings, HadoopOutputService.PORT));
+        new ShuffleServer(
+            Layout.HADOOP, ServerSettings.read(settings, HadoopOutputService.PORT, Layout.HADOOP));
     Path state = null;
     if (getRecoveryPath() != null) {
       state = Files.createDirectories(local(getRecoveryPath()).resolve("heddle"));
