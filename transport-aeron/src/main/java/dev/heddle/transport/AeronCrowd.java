@@ -6,12 +6,14 @@ import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.agrona.collections.IntArrayList;
 import org.agrona.sbe.MessageEncoderFlyweight;
 
 /** The real senders' protocol, many times over. A sender's route is its place in the list. */
 final class AeronCrowd extends AeronEndpoint implements Crowd {
   /** Each sender's timers are looked at this often. */
-  private static final long SWEEP_NANOS = 400_000_000;
+  private static final long SWEEP_NANOS = 1_000_000_000;
 
   private static final int SWEEP_SLICE = 64;
   private static final String HUB = "the ResourceManager";
@@ -21,6 +23,14 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
   private final ArrayDeque<Connected> readable = new ArrayDeque<>();
   private final ArrayDeque<Connected> writing = new ArrayDeque<>();
   private final Batch socketBatch = new Batch(this::offerToSocket);
+  private final IntArrayList addressees = new IntArrayList();
+  private final Consumer<Frame> noteAddressee = frame -> addressees.addInt(memberOf(frame));
+  private final Consumer<Frame> passOn = frame -> members.get(memberOf(frame)).hear(frame);
+
+  /** Keeps the compiler from dropping the reads that fetch senders ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
   private int swept;
   private long sweepBeganNanos = nowNanos;
 
@@ -46,14 +56,14 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
   }
 
   @Override
-  public Outbox joinSession(int session, SenderKey key, LinkListener listener) {
+  public Sender joinSession(int session, SenderKey key, LinkListener listener) {
     Member member = new Carried(pipes.get(session), key, listener);
     member.protocol.route(members.size());
     return add(member);
   }
 
   @Override
-  public Outbox joinRelay(InetSocketAddress relay, SenderKey key, LinkListener listener) {
+  public Sender joinRelay(InetSocketAddress relay, SenderKey key, LinkListener listener) {
     return add(new Connected(relay, key, listener));
   }
 
@@ -92,10 +102,25 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
     members.forEach(Member::hangUp);
   }
 
-  private Outbox add(Member member) {
+  private Sender add(Member member) {
     members.add(member);
     member.tend();
     return member;
+  }
+
+  private boolean deliver(Frame frames, int length) {
+    addressees.clear();
+    Batch.unpack(frames, length, noteAddressee);
+    long sum = 0;
+    for (int i = 0; i < addressees.size(); i++) {
+      sum += members.get(addressees.getInt(i)).touch();
+    }
+    touched += sum;
+    return Batch.unpack(frames, length, passOn);
+  }
+
+  private int memberOf(Frame frame) {
+    return Math.floorMod(frame.route(), members.size());
   }
 
   private int sweep() {
@@ -116,7 +141,7 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
     return writing.element().lane.offer(frames, length);
   }
 
-  private abstract class Member implements Outbox {
+  private abstract class Member implements Sender {
     final SenderProtocol protocol;
     final LinkListener listener;
     boolean queued;
@@ -146,6 +171,11 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
         queued = true;
         enqueue();
       }
+    }
+
+    @Override
+    public final long touch() {
+      return protocol.touch();
     }
 
     @Override
@@ -238,7 +268,8 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
 
   /** One session, with the pace of a relay. */
   private final class Pipe {
-    final AeronLane lane = new AeronLane(AeronCrowd.this, (from, frame) -> deliver(frame));
+    final AeronLane lane =
+        new AeronLane(AeronCrowd.this, (from, frames, length) -> deliver(frames, length));
     final ArrayDeque<Member> ready = new ArrayDeque<>();
     private final Batch batch = new Batch(lane);
     private final Pace pace = Pace.ofRelay();
@@ -261,12 +292,6 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
         awaitTurn(pace);
       }
       return frames;
-    }
-
-    private void deliver(Frame frame) {
-      if (frame.route() >= 0 && frame.route() < members.size()) {
-        members.get((int) frame.route()).hear(frame);
-      }
     }
   }
 }

@@ -35,7 +35,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
     relaySession =
         new Session(
             "its own relay", workspace, unpackTo(frame -> requireNonNull(relay).deliver(frame)));
-    fromRelay = new Batch((frames, length) -> protocol.receiveAll(relaySession, frames, length));
+    fromRelay = new Batch(protocol.readerOf(relaySession));
   }
 
   static Hub listen(InetSocketAddress address, KeyResolver keys, int maxSessions) {
@@ -185,11 +185,7 @@ final class AeronHub extends AeronEndpoint implements Hub {
       id = image.sessionId();
       source = image.sourceIdentity();
       session = new Session(source, workspace, this::offer);
-      reader =
-          new ImageReader(
-              image,
-              AeronHub.this,
-              (frames, length) -> protocol.receiveAll(session, frames, length));
+      reader = new ImageReader(image, AeronHub.this, protocol.readerOf(session));
     }
 
     void close() {

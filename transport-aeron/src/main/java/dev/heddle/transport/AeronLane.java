@@ -8,22 +8,25 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** An uplink's way to one hub and back. Aeron keeps knocking for as long as nobody listens. */
 final class AeronLane implements Lane {
+  /** Takes each batch that arrives, and says whether it was well formed. */
+  interface Reader {
+    boolean read(Lane from, Frame frames, int length);
+  }
+
   private final AeronEndpoint owner;
-  private final Consumer<Frame> handler;
+  private final Batch.Wire handler;
   private final List<ImageReader> readers = new ArrayList<>();
   private @Nullable Subscription subscription;
   private @Nullable AeronWire wire;
 
-  AeronLane(AeronEndpoint owner, BiConsumer<Lane, Frame> handler) {
+  AeronLane(AeronEndpoint owner, Reader reader) {
     this.owner = owner;
-    this.handler = frame -> handler.accept(this, frame);
+    this.handler = (frames, length) -> reader.read(this, frames, length);
   }
 
   void openInProcess(int streamBack) {
@@ -82,7 +85,6 @@ final class AeronLane implements Lane {
   }
 
   private void onImage(Image image) {
-    readers.add(
-        new ImageReader(image, owner, (frames, length) -> Batch.unpack(frames, length, handler)));
+    readers.add(new ImageReader(image, owner, handler));
   }
 }

@@ -1,74 +1,39 @@
 package dev.heddle.transport;
 
-import static java.util.Objects.requireNonNull;
+import static dev.heddle.transport.Pages.NONE;
 
 import org.agrona.DirectBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** A queue of bytes in small pooled pages. An empty one holds no page. */
 final class ByteQueue {
-  private static final int PAGE_BYTES = 512;
-
-  private static final class Page {
-    final byte[] bytes = new byte[PAGE_BYTES];
-    @Nullable Page next;
-  }
-
-  /** The free pages of all the queues of one thread. Keeps at most 32 MiB. */
-  static final class Pool {
-    private static final int MAX_FREE = (32 << 20) / PAGE_BYTES;
-
-    private @Nullable Page free;
-    private int count;
-
-    private Page take() {
-      Page page = free;
-      if (page == null) {
-        return new Page();
-      }
-      free = page.next;
-      page.next = null;
-      count--;
-      return page;
-    }
-
-    private void give(Page page) {
-      if (count < MAX_FREE) {
-        page.next = free;
-        free = page;
-        count++;
-      }
-    }
-  }
-
-  private final Pool pool;
-  private @Nullable Page head;
-  private @Nullable Page tail;
+  private final Pages pages;
+  private int head = NONE;
+  private int tail = NONE;
   private int headOffset;
   private int size;
 
-  ByteQueue(Pool pool) {
-    this.pool = pool;
+  ByteQueue(Pages pages) {
+    this.pages = pages;
   }
 
   int size() {
     return size;
   }
 
+  /** Reads its first byte, to bring that into the cache. */
+  int touch() {
+    return head == NONE ? 0 : pages.slab(head)[Pages.offset(head) + headOffset];
+  }
+
   void append(DirectBuffer source, int offset, int length) {
     for (int done = 0; done < length; ) {
-      int used = (headOffset + size) % PAGE_BYTES;
-      Page page = tail;
-      if (page == null) {
-        page = pool.take();
-        head = page;
-      } else if (used == 0) {
-        page.next = pool.take();
-        page = page.next;
+      int used = (headOffset + size) % Pages.BYTES;
+      if (used == 0) {
+        tail = pages.takeAfter(tail);
+        head = head == NONE ? tail : head;
       }
-      tail = page;
-      int part = Math.min(length - done, PAGE_BYTES - used);
-      source.getBytes(offset + done, page.bytes, used, part);
+      int part = Math.min(length - done, Pages.BYTES - used);
+      source.getBytes(offset + done, pages.slab(tail), Pages.offset(tail) + used, part);
       done += part;
       size += part;
     }
@@ -77,15 +42,19 @@ final class ByteQueue {
   /** Copies bytes out, starting {@code skip} bytes from the front, and leaves them queued. */
   void peek(int skip, byte[] target, int offset, int length) {
     int from = headOffset + skip;
-    Page page = head;
-    for (int done = 0; done < length; page = page.next) {
-      requireNonNull(page);
-      if (from < PAGE_BYTES) {
-        int part = Math.min(length - done, PAGE_BYTES - from);
-        System.arraycopy(page.bytes, from, target, offset + done, part);
+    int page = head;
+    int tailStart = (headOffset + size - 1) / Pages.BYTES * Pages.BYTES;
+    if (from >= tailStart) {
+      from -= tailStart;
+      page = tail;
+    }
+    for (int done = 0; done < length; page = pages.next(page)) {
+      if (from < Pages.BYTES) {
+        int part = Math.min(length - done, Pages.BYTES - from);
+        System.arraycopy(pages.slab(page), Pages.offset(page) + from, target, offset + done, part);
         done += part;
       }
-      from = Math.max(0, from - PAGE_BYTES);
+      from = Math.max(0, from - Pages.BYTES);
     }
   }
 
@@ -97,14 +66,14 @@ final class ByteQueue {
   void discard(int length) {
     size -= length;
     headOffset += length;
-    while (head != null && (size == 0 || headOffset >= PAGE_BYTES)) {
-      Page page = head;
-      head = page.next;
-      pool.give(page);
-      headOffset -= PAGE_BYTES;
+    while (head != NONE && (size == 0 || headOffset >= Pages.BYTES)) {
+      int page = head;
+      head = page == tail ? NONE : pages.next(page);
+      pages.give(page);
+      headOffset -= Pages.BYTES;
     }
     if (size == 0) {
-      tail = null;
+      tail = NONE;
       headOffset = 0;
     }
   }

@@ -7,6 +7,12 @@ import java.net.InetSocketAddress;
  * like that of a relay.
  */
 public interface Crowd extends Endpoint {
+  /** One of the crowd. */
+  interface Sender extends Outbox {
+    /** As {@link HubListener#touch}, for a sender that is about to send. */
+    long touch();
+  }
+
   /**
    * Starts connecting, and returns without waiting.
    *
@@ -18,10 +24,10 @@ public interface Crowd extends Endpoint {
   }
 
   /** Adds a sender to one of the sessions, which count from 0. */
-  Outbox joinSession(int session, SenderKey key, LinkListener listener);
+  Sender joinSession(int session, SenderKey key, LinkListener listener);
 
   /** Adds a sender with a TCP connection of its own to a relay. */
-  Outbox joinRelay(InetSocketAddress relay, SenderKey key, LinkListener listener);
+  Sender joinRelay(InetSocketAddress relay, SenderKey key, LinkListener listener);
 
   /** Like {@link Hub#poll}, with each sender's own listener. */
   int poll();

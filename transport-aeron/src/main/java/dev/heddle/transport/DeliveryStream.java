@@ -43,6 +43,16 @@ final class DeliveryStream {
     backlog = new ByteQueue(workspace.pages);
   }
 
+  /** Reads what taking a frame will, to bring it into the cache. */
+  long touch() {
+    return acknowledged + backlog.size() + splitter.touch();
+  }
+
+  /** The same for making a frame. */
+  long touchBacklog() {
+    return backlog.touch();
+  }
+
   boolean isWritable() {
     boolean full = backlog.size() >= BACKLOG_BYTES;
     writerWaiting |= full;

@@ -90,7 +90,7 @@ final class Frame {
 
   @SuppressWarnings("EnumOrdinal")
   Frame begin(int type, SenderId.Kind kind, long high, long low, int keyId, long epoch) {
-    buffer.setMemory(start, MIN_BYTES, (byte) 0);
+    route(0).flags(0).serial(0).sequence(0).ack(0);
     bytes[start + VERSION_AT] = VERSION;
     bytes[start + TYPE] = (byte) type;
     bytes[start + KIND] = (byte) kind.ordinal();

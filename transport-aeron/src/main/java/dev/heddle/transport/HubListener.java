@@ -13,6 +13,16 @@ public interface HubListener {
    */
   void onPeer(Peer peer, @Nullable Peer replaced);
 
+  /**
+   * A frame that claims to be the peer's is about to be read, with many others. Reading now what
+   * its messages will need lets the cache misses overlap. This must change nothing.
+   *
+   * @return any sum of what was read
+   */
+  default long touch(Peer peer) {
+    return 0;
+  }
+
   /** The peer's next message: well formed, of a type that its kind may send, valid for the call. */
   void onMessage(Peer peer, Message message);
 

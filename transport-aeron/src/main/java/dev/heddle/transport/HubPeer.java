@@ -56,6 +56,11 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
         new DeliveryStream(hub.workspace, Vocabulary.to(id.kind()), Vocabulary.from(id.kind()));
   }
 
+  /** Reads both ends of the object, to bring it into the cache. */
+  long touch() {
+    return nonce + (attachment == null ? 0 : 1);
+  }
+
   boolean isNamedBy(Frame frame) {
     return frame.epoch() == epoch && frame.names(kind, high, low);
   }

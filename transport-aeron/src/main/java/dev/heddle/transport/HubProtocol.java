@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.heddle.transport.HubPeer.State;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,14 @@ final class HubProtocol {
 
   private final PeerTable lingering = new PeerTable();
   private final Frame reply = new Frame(Frame.MIN_BYTES);
+  private final long[] authors = new long[Frame.MAX_BYTES / Frame.MIN_BYTES];
+  private int authorCount;
+  private final Consumer<Frame> noteAuthor = frame -> authors[authorCount++] = frame.epoch();
+
+  /** Keeps the compiler from dropping the reads that fetch peers ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
   private @Nullable HubListener listener;
   private byte[] lastSecret = new byte[0];
   private @Nullable LinkKey lastKey;
@@ -54,9 +63,31 @@ final class HubProtocol {
     }
   }
 
-  /** False if a frame of the batch was cut or misshapen. */
-  boolean receiveAll(Session session, Frame frames, int length) {
-    return Batch.unpack(frames, length, frame -> receive(session, frame));
+  /** Takes the batches of one session, and says of each whether it was well formed. */
+  Batch.Wire readerOf(Session session) {
+    Consumer<Frame> reader = frame -> receive(session, frame);
+    return (frames, length) -> receiveAll(frames, length, reader);
+  }
+
+  private boolean receiveAll(Frame frames, int length, Consumer<Frame> reader) {
+    authorCount = 0;
+    Batch.unpack(frames, length, noteAuthor);
+    // In a large cluster no peer is in the cache. In loops this short, the misses overlap.
+    long sum = 0;
+    for (int i = 0; i < authorCount; i++) {
+      HubPeer peer = incarnations.at(authors[i]);
+      sum += peer == null ? 0 : peer.touch();
+    }
+    for (int i = 0; i < authorCount; i++) {
+      HubPeer peer = incarnations.at(authors[i]);
+      sum += peer == null ? 0 : peer.stream.touch();
+    }
+    for (int i = 0; i < authorCount; i++) {
+      HubPeer peer = incarnations.at(authors[i]);
+      sum += peer == null ? 0 : listener().touch(peer);
+    }
+    touched += sum;
+    return Batch.unpack(frames, length, reader);
   }
 
   void receive(Session session, Frame frame) {

@@ -40,8 +40,13 @@ final class Incarnations {
     }
   }
 
+  /** The only one that could have this epoch. */
+  @Nullable HubPeer at(long epoch) {
+    return table[place(epoch)];
+  }
+
   @Nullable HubPeer authorOf(Frame frame) {
-    HubPeer peer = table[place(frame.epoch())];
+    HubPeer peer = at(frame.epoch());
     return peer != null && peer.isNamedBy(frame) ? peer : null;
   }
 

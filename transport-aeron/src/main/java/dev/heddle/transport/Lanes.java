@@ -49,7 +49,7 @@ final class Lanes implements SocketLane.Listener {
     this.handler = handler;
     this.hubs = hubs;
     for (int i = Math.max(hubs.size(), relays.isEmpty() ? 1 : 0); i > 0; i--) {
-      sessions.add(new AeronLane(owner, this::onFrame));
+      sessions.add(new AeronLane(owner, this::onBatch));
     }
     all.addAll(sessions);
     socket = relays.isEmpty() ? null : new SocketLane(relays, owner.workspace, owner.waiter, this);
@@ -119,10 +119,8 @@ final class Lanes implements SocketLane.Listener {
   }
 
   /** A hub that has been left may still speak, and must not be heard. */
-  private void onFrame(Lane from, Frame frame) {
-    if (from.equals(current)) {
-      handler.accept(frame);
-    }
+  private boolean onBatch(Lane from, Frame frames, int length) {
+    return !from.equals(current) || Batch.unpack(frames, length, handler);
   }
 
   private boolean isRelayed() {

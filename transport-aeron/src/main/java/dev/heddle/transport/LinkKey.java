@@ -38,6 +38,11 @@ final class LinkKey {
     }
   }
 
+  /** Reads it, to bring it into the cache. */
+  int touch() {
+    return k0 == k1 ? 1 : 0;
+  }
+
   /** Writes the tag of a range just after it. */
   void sign(byte[] bytes, int from, int to) {
     tag(bytes, from, to, true);

@@ -44,6 +44,10 @@ final class MessageSplitter {
     }
   }
 
+  int touch() {
+    return lengthBytesRead;
+  }
+
   void release() {
     partial.clear();
   }

@@ -75,6 +75,11 @@ final class SenderProtocol implements Outbox, MessageSplitter.Sink {
     this.nowNanos = nowNanos;
   }
 
+  /** Reads what sending or taking a frame will, to bring it into the cache. */
+  long touch() {
+    return nonce + key.sender.high() + signing.id() + signing.key().touch() + stream.touch();
+  }
+
   boolean hasFrame() {
     return epoch == 0 ? helloDue : stream.hasFrame();
   }

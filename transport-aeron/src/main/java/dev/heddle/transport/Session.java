@@ -1,5 +1,6 @@
 package dev.heddle.transport;
 
+import java.util.function.Consumer;
 import java.util.ArrayDeque;
 
 /** The hub's way back down one pipe, which any number of peers share, a frame each in turn. */
@@ -17,6 +18,13 @@ final class Session {
 
   private int released;
   private boolean closed;
+
+  /** Keeps the compiler from dropping the reads that fetch peers ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
+  private final Consumer<HubPeer> toucher =
+      peer -> touched += peer.touch() + peer.stream.touchBacklog();
 
   Session(String name, Workspace workspace, Batch.Wire wire) {
     this.name = name;
@@ -44,6 +52,7 @@ final class Session {
   /** Lets the frames that have been waiting go with the next flush. */
   void release() {
     released = unhurried.size();
+    unhurried.forEach(toucher);
   }
 
   /** Writes until there is nothing more or the wire is busy. Returns the number of frames. */

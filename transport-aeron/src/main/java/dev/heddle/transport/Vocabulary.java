@@ -43,7 +43,6 @@ import dev.heddle.transport.wire.TextDecoder;
 import dev.heddle.transport.wire.TokenDecoder;
 import dev.heddle.transport.wire.UnregisterNodeDecoder;
 import org.agrona.DirectBuffer;
-import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,8 @@ final class Vocabulary {
   private static final Vocabulary FROM_MASTER = fromMaster();
   private static final Vocabulary TO_MASTER = toMaster();
 
-  private final Int2ObjectHashMap<Shape> shapes = new Int2ObjectHashMap<>();
+  /** By template id. */
+  private final @Nullable Shape[] shapes = new Shape[500];
 
   private Vocabulary() {}
 
@@ -77,7 +77,7 @@ final class Vocabulary {
   @Nullable String fault(
       int templateId, int blockLength, int version, DirectBuffer body, int offset, int end) {
     boolean newer = version > MessageHeaderDecoder.SCHEMA_VERSION;
-    Shape shape = shapes.get(templateId);
+    Shape shape = templateId >= 0 && templateId < shapes.length ? shapes[templateId] : null;
     if (shape == null) {
       return "message type "
           + templateId
@@ -97,7 +97,7 @@ final class Vocabulary {
 
   private Shape add(int templateId, int blockLength) {
     Shape shape = new Shape(blockLength);
-    shapes.put(templateId, shape);
+    shapes[templateId] = shape;
     return shape;
   }
 

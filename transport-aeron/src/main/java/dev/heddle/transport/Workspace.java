@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class Workspace {
   private static final int KEPT_ASSEMBLY_BYTES = 1 << 20;
 
-  final ByteQueue.Pool pages = new ByteQueue.Pool();
+  final Pages pages = new Pages();
   final FrameSocket.Scratch socketScratch = new FrameSocket.Scratch();
 
   /** The frame that a sender has just read from its socket. */

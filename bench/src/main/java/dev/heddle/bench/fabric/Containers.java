@@ -74,6 +74,11 @@ final class Containers {
     return (int) (place >>> SLOT_BITS) & ((1 << NODE_BITS) - 1);
   }
 
+  /** A place that names only a node. */
+  static long placeOn(int node) {
+    return (long) node << SLOT_BITS;
+  }
+
   static int master(long place) {
     return (int) (place >>> (SLOT_BITS + NODE_BITS));
   }
@@ -102,29 +107,35 @@ final class Containers {
     return place;
   }
 
-  /** Starts the next container, if its time has come. */
-  boolean startOne(long nowNanos, Visitor visitor) {
-    if (starting.isEmpty() || nowNanos - starting.peekLong() < 0) {
-      return false;
-    }
-    starting.removeLong();
-    long place = starting.removeLong();
-    long id = starting.removeLong();
-    running[2 * count] = place;
-    running[2 * count++ + 1] = id;
-    visitor.visit(place, id);
-    return true;
+  boolean hasStart(long nowNanos) {
+    return !starting.isEmpty() && nowNanos - starting.peekLong() >= 0;
   }
 
-  /** Ends a random one, so that ends follow no order that the ResourceManager's caches could. */
-  void endOne(Visitor visitor) {
-    int index = 2 * random.nextInt(count--);
-    long place = running[index];
-    long id = running[index + 1];
-    running[index] = running[2 * count];
-    running[index + 1] = running[2 * count + 1];
-    freeSlots.pushInt(slot(place));
-    visitor.visit(place, id);
+  /** Starts those whose time has come, and lists them. Returns how many. */
+  int start(long nowNanos, int most, long[] places, long[] ids) {
+    int started = 0;
+    for (; started < most && hasStart(nowNanos); started++, count++) {
+      starting.removeLong();
+      places[started] = starting.removeLong();
+      ids[started] = starting.removeLong();
+      running[2 * count] = places[started];
+      running[2 * count + 1] = ids[started];
+    }
+    return started;
+  }
+
+  /** Ends random ones, so that ends follow no order that the ResourceManager's caches could. */
+  int end(int wanted, long[] places, long[] ids) {
+    int ended = 0;
+    for (; ended < wanted; ended++) {
+      int index = 2 * random.nextInt(count--);
+      places[ended] = running[index];
+      ids[ended] = running[index + 1];
+      running[index] = running[2 * count];
+      running[index + 1] = running[2 * count + 1];
+      freeSlots.pushInt(slot(places[ended]));
+    }
+    return ended;
   }
 
   /** It holds until a container starts or ends. */

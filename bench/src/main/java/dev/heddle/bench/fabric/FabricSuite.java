@@ -13,6 +13,7 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 import org.openjdk.jmh.runner.RunnerException;
@@ -87,9 +88,7 @@ public final class FabricSuite {
       say("Registering " + fleet.nodes() + " nodes and " + fleet.masters() + " masters");
       load.start();
       say("Filling the cluster, and warming up");
-      load.setRate(options.rate);
-      load.awaitFull();
-      load.hold(spell);
+      load.warmUp(options.rate, spell);
       load.settle();
 
       Scrape before = target.scrape();
@@ -143,6 +142,12 @@ public final class FabricSuite {
     figures.put("coreMicrosP50", 1e6 * after.quantileSince(before, CORE_TIMES, 0.5));
     figures.put("coreMicrosP99", 1e6 * after.quantileSince(before, CORE_TIMES, 0.99));
     put("loadedGrantMicros", latencies);
+    say(
+        String.format(
+            Locale.ROOT,
+            "Granted %.0f a second, on %.2f cores",
+            granted / seconds,
+            cpuSeconds / seconds));
     load.settle();
   }
 

@@ -63,12 +63,17 @@ public final class LoadGenerator implements AutoCloseable {
 
   /** Sets how many containers are asked for each second, however many are granted. */
   public void setRate(double containersPerSecond) throws InterruptedException {
-    perform(() -> masters.setRate(containersPerSecond));
+    perform(() -> masters.setRate(containersPerSecond, false));
   }
 
-  /** Waits until all the fleet's containers run, after which as many end as start. */
-  public void awaitFull() throws InterruptedException {
+  /**
+   * Fills the cluster, after which as many containers end as start, and goes on for a time. It asks
+   * at this rate, but no faster than it is answered, since neither side's code is compiled yet.
+   */
+  public void warmUp(double containersPerSecond, Duration time) throws InterruptedException {
+    perform(() -> masters.setRate(containersPerSecond, true));
     await("the cluster to fill", () -> stage.containers.running() >= fleet.containers());
+    hold(time);
   }
 
   /** Lets the load run. */

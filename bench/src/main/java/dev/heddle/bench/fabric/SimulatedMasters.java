@@ -58,6 +58,8 @@ final class SimulatedMasters {
   private long nextRequest;
   private int nextBeat;
   private boolean restartExpected;
+  private boolean patient;
+  private long mostOwed;
 
   SimulatedMasters(Stage stage) {
     this.stage = stage;
@@ -82,8 +84,13 @@ final class SimulatedMasters {
     return count(master -> master.finished);
   }
 
-  /** Containers a second. */
-  void setRate(double rate) {
+  /**
+   * @param rate containers a second
+   * @param patient whether asks are left out while the ResourceManager is behind
+   */
+  void setRate(double rate, boolean patient) {
+    this.patient = patient;
+    mostOwed = Math.max(4L * fleet.ask(), (long) rate / 10);
     asks.setRate(rate / fleet.ask(), stage.nowNanos);
   }
 
@@ -99,6 +106,9 @@ final class SimulatedMasters {
   int work() {
     long now = stage.nowNanos;
     int done = 0;
+    while (patient && tally.owed() > mostOwed && asks.isDue(now)) {
+      asks.take();
+    }
     for (; done < SLICE && asks.isDue(now) && ask(); done++) {
       askedNanos[place(nextRequest)] = asks.take();
       ungranted[place(nextRequest++)] = fleet.ask();

@@ -1,10 +1,10 @@
 package dev.heddle.bench.fabric;
 
 import dev.heddle.protocol.Resource;
+import dev.heddle.transport.Crowd;
 import dev.heddle.transport.LinkListener;
 import dev.heddle.transport.LinkStatus;
 import dev.heddle.transport.Message;
-import dev.heddle.transport.Outbox;
 import dev.heddle.transport.SenderId;
 import dev.heddle.transport.SenderKey;
 import dev.heddle.transport.wire.ApplicationFinishedDecoder;
@@ -33,22 +33,25 @@ import org.agrona.sbe.MessageEncoderFlyweight;
 
 /** Says to the ResourceManager what NodeManagers would, and runs nothing. */
 final class SimulatedNodes {
-  /** The most events in one turn, so that a grant does not wait long to be read. */
+  /** The most events of a kind in one turn, so that a grant does not wait long to be read. */
   private static final int SLICE = 16;
 
-  private static final int JOINS_PER_SECOND = 25_000;
+  /** The same when the generator has fallen behind, and a turn's own cost matters more. */
+  private static final int CATCH_UP_SLICE = 128;
+
+  private static final long BEHIND_NANOS = 3_000_000;
+  private static final int MOST_JOINING = 1000;
 
   private final Stage stage;
   private final Fleet fleet;
   private final Tally tally;
   private final InetSocketAddress relay;
-  private final Outbox[] links;
+  private final Crowd.Sender[] links;
   private final BitSet registered = new BitSet();
 
   /** The order of heartbeats, which in a real cluster has nothing to do with that of joining. */
   private final int[] beatOrder;
 
-  private final Ticker joins = new Ticker();
   private final Ticker beats = new Ticker();
   private final HeartbeatEncoder heartbeat = new HeartbeatEncoder();
   private final ContainerStartedEncoder started = new ContainerStartedEncoder();
@@ -57,10 +60,19 @@ final class SimulatedNodes {
   private final Containers.Visitor reportStart = this::reportStart;
   private final Containers.Visitor reportEnd = this::reportEnd;
 
+  private final Containers.Visitor beat = (place, id) -> beat(Containers.node(place));
+  private final long[] places = new long[CATCH_UP_SLICE];
+  private final long[] ids = new long[CATCH_UP_SLICE];
+
+  /** Keeps the compiler from dropping the reads that fetch links ahead. */
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
+
   private Containers.Index listing;
   private boolean restartExpected;
   private boolean leaving;
   private int joined;
+  private int welcomed;
   private int nextBeat;
   private String trouble = "";
 
@@ -69,13 +81,13 @@ final class SimulatedNodes {
     this.relay = relay;
     fleet = stage.fleet;
     tally = stage.tally;
-    links = new Outbox[fleet.nodes()];
+    links = new Crowd.Sender[fleet.nodes()];
     listing = stage.containers.byNode(links.length);
     Integer[] order = new Integer[links.length];
     Arrays.setAll(order, node -> node);
     Collections.shuffle(Arrays.asList(order), new Random(1));
     beatOrder = Arrays.stream(order).mapToInt(Integer::intValue).toArray();
-    joins.setRate(JOINS_PER_SECOND, System.nanoTime());
+
     beats.setRate(links.length, System.nanoTime());
   }
 
@@ -103,23 +115,38 @@ final class SimulatedNodes {
 
   int work() {
     long now = stage.nowNanos;
-    int done = 0;
-    for (; done < SLICE && beats.isDue(now); done++) {
+    Containers containers = stage.containers;
+    boolean behind = beats.isDue(now - BEHIND_NANOS) || containers.hasStart(now - BEHIND_NANOS);
+    int slice = behind ? CATCH_UP_SLICE : SLICE;
+    int count = 0;
+    for (; count < slice && beats.isDue(now); count++) {
       beats.take();
-      beat(beatOrder[nextBeat]);
+      places[count] = Containers.placeOn(beatOrder[nextBeat]);
       nextBeat = (nextBeat + 1) % links.length;
     }
-    for (; done < SLICE && joined < links.length && joins.isDue(now); done++) {
-      joins.take();
+    int done = tell(count, beat);
+    count = leaving ? 0 : containers.start(now, slice, places, ids);
+    done += tell(count, reportStart);
+    count = containers.end(Math.min(count, containers.running() - fleet.containers()), places, ids);
+    done += tell(count, reportEnd);
+    for (; done < 4 * slice && joined < links.length && joined - welcomed < MOST_JOINING; done++) {
       join(joined++);
     }
-    for (int i = 0; i < SLICE / 2 && !leaving && stage.containers.startOne(now, reportStart); i++) {
-      done++;
-      if (stage.containers.running() > fleet.containers()) {
-        stage.containers.endOne(reportEnd);
-      }
-    }
     return done;
+  }
+
+  /** Fetches the links first, in a loop so short that the cache misses overlap. */
+  private int tell(int count, Containers.Visitor event) {
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      Crowd.Sender link = links[Containers.node(places[i])];
+      sum += link == null ? 0 : link.touch();
+    }
+    touched += sum;
+    for (int i = 0; i < count; i++) {
+      event.visit(places[i], ids[i]);
+    }
+    return count;
   }
 
   private void join(int node) {
@@ -221,6 +248,7 @@ final class SimulatedNodes {
           int interval = message.decode(new NodeRegisteredDecoder()).heartbeatIntervalMillis();
           Stage.check(interval == 1000, "the ResourceManager must want a heartbeat each second");
           registered.set(node);
+          welcomed++;
           listApplications(node);
         }
         case ApplicationFinishedDecoder.TEMPLATE_ID, ClockReadingDecoder.TEMPLATE_ID -> {}

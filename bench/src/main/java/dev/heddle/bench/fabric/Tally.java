@@ -24,6 +24,11 @@ final class Tally {
     return mixed ^ mixed >>> 29;
   }
 
+  /** The grants and completions that the ResourceManager has yet to send. */
+  long owed() {
+    return asked - granted + finished - completed;
+  }
+
   /** Whether every ask has been granted, and every end has come full circle. */
   boolean isSettled() {
     return granted == asked

@@ -64,8 +64,7 @@ class FabricTest {
 
       try (LoadGenerator load = new LoadGenerator(target, fleet, new InetSocketAddress(0))) {
         load.start();
-        load.setRate(4000);
-        load.awaitFull();
+        load.warmUp(4000, Duration.ZERO);
         ClusterClient cluster = ClusterClient.of(conf);
         cluster.applications().stream()
             .filter(application -> !application.state().isFinal())

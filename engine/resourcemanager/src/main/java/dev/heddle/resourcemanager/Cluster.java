@@ -102,10 +102,12 @@ final class Cluster {
   long[] size(ContainerToken token) {
     Map.Entry<Integer, List<String>> then = typesSince.floorEntry(token.containerId().epoch());
     List<String> names = then == null ? types.names() : then.getValue();
-    return types.names().stream()
-        .mapToInt(names::indexOf)
-        .mapToLong(index -> index < 0 ? 0 : token.amount(index))
-        .toArray();
+    long[] size = new long[types.count()];
+    for (int type = 0; type < size.length; type++) {
+      int index = names.indexOf(types.names().get(type));
+      size[type] = index < 0 ? 0 : token.amount(index);
+    }
+    return size;
   }
 
   /** Whether the id is one that this cluster could have granted by now. */

@@ -50,7 +50,7 @@ abstract class Link {
 
   /** Whether a message would go straight out. If not, {@link #drain} follows when there is room. */
   final boolean hasRoom() {
-    boolean room = backlog.isEmpty() && peer.isWritable();
+    boolean room = backlogBytes == 0 && peer.isWritable();
     if (!room && peer.isOpen()) {
       meters.linksFull.increment();
     }
@@ -59,7 +59,7 @@ abstract class Link {
 
   /** For what a busy hub may hold back for a few milliseconds, to send it with more. */
   final void sendUnhurried(MessageEncoderFlyweight message) {
-    if (!backlog.isEmpty() || !peer.sendUnhurried(message)) {
+    if (backlogBytes > 0 || !peer.sendUnhurried(message)) {
       send(message);
     }
   }

@@ -28,6 +28,11 @@ final class Links implements HubListener {
   }
 
   @Override
+  public long touch(Peer peer) {
+    return peer.attachment() instanceof NodeLink link ? nodes.touch(link) : 0;
+  }
+
+  @Override
   public void onMessage(Peer peer, Message message) {
     link(peer).onMessage(message);
   }

@@ -37,7 +37,7 @@ final class MasterProtocol {
   /** Any more changes come with the next answer. */
   private static final int NODES_PER_ANSWER = 4096;
 
-  /** Some fifty grants. */
+  /** Fifty grants or more. */
   private static final long STEPS_AT_ONCE = 5_000;
 
   private final Cluster cluster;

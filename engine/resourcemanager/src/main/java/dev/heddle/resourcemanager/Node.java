@@ -9,7 +9,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import org.agrona.collections.LongArrayList;
 
 /** One incarnation of a node, from its registration until it is lost, replaced or shut down. */
 final class Node {
@@ -31,11 +30,6 @@ final class Node {
 
   /** What it has been told to kill. Their room is not free, and its size unknown, until they go. */
   final Set<ContainerId> strays = new HashSet<>();
-
-  /**
-   * The ends that it may forget, and has yet to be told of: application and attempt, then serial.
-   */
-  final LongArrayList delivered = new LongArrayList();
 
   /** It stands in for a node on the roster that has not registered in this epoch. */
   boolean awaited;
@@ -62,6 +56,9 @@ final class Node {
   long skewMillis;
 
   long suspectSince;
+
+  /** When the scheduler was last told that it lives. */
+  long heardAt;
 
   /** Its latest entry in the {@link NodeLog}, and what that says. */
   long logPosition;

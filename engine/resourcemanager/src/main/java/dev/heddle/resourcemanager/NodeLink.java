@@ -48,10 +48,6 @@ final class NodeLink extends Link implements OrderSink {
     protocol.stopUnknown(this, id, exitStatus, reason);
   }
 
-  void sendDelivered() {
-    protocol.sendDelivered(this);
-  }
-
   void applicationFinished(int application) {
     protocol.applicationFinished(this, application);
   }

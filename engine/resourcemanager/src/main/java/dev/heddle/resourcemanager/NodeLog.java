@@ -39,12 +39,9 @@ final class NodeLog {
   /** Adds up to {@code limit} changed nodes, each once, and returns where to read on from. */
   long read(long from, int limit, long now, List<Node> changed) {
     long position = Math.max(from, end - ring.length);
-    for (; position < end && changed.size() < limit; position++) {
+    for (; position < end && changed.size() < limit && telling.take(now); position++) {
       Node node = Objects.requireNonNull(ring[(int) (position % ring.length)]);
       if (node.logPosition == position) {
-        if (!telling.take(now)) {
-          break;
-        }
         changed.add(node);
       }
     }

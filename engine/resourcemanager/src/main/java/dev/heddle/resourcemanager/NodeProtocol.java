@@ -7,7 +7,6 @@ import dev.heddle.core.RefusedException;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.StopReason;
 import dev.heddle.protocol.ContainerId;
-import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.transport.Message;
 import dev.heddle.transport.Peer;
@@ -20,8 +19,6 @@ import dev.heddle.transport.wire.ContainerFinishedDecoder;
 import dev.heddle.transport.wire.ContainerIdDecoder;
 import dev.heddle.transport.wire.ContainerResizedDecoder;
 import dev.heddle.transport.wire.ContainerStartedDecoder;
-import dev.heddle.transport.wire.EndsDeliveredEncoder;
-import dev.heddle.transport.wire.Flag;
 import dev.heddle.transport.wire.HeartbeatDecoder;
 import dev.heddle.transport.wire.NodeRefusedEncoder;
 import dev.heddle.transport.wire.NodeRegisteredEncoder;
@@ -37,10 +34,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
-import org.agrona.collections.LongArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -51,6 +46,9 @@ final class NodeProtocol {
   private static final int IGNORED_NAMES_SHOWN = 10;
   private static final long CLOCK_DRIFT_MILLIS = 5000;
 
+  final NodeReports reports;
+
+  private final DeliveredEnds delivered;
   private final Cluster cluster;
   private final Scheduler scheduler;
   private final Clock clock;
@@ -62,7 +60,7 @@ final class NodeProtocol {
   private final Racks racks;
   private final Applications applications;
   private final Recovery recovery;
-  private final EndsDeliveredEncoder delivered = new EndsDeliveredEncoder();
+
   private final HeartbeatDecoder heartbeat = new HeartbeatDecoder();
   private final Map<StopReason, byte[]> stopReasons = new EnumMap<>(StopReason.class);
   private final MutableDirectBuffer buffer = new ExpandableArrayBuffer(1024);
@@ -73,7 +71,14 @@ final class NodeProtocol {
   private final ApplicationFinishedEncoder applicationFinished = new ApplicationFinishedEncoder();
 
   NodeProtocol(
-      Context context, Nodes nodes, Racks racks, Applications applications, Recovery recovery) {
+      Context context,
+      Nodes nodes,
+      Racks racks,
+      Applications applications,
+      Recovery recovery,
+      DeliveredEnds delivered) {
+    this.delivered = delivered;
+    reports = new NodeReports(context, nodes, recovery);
     this.recovery = recovery;
     this.applications = applications;
     this.racks = racks;
@@ -94,7 +99,42 @@ final class NodeProtocol {
     return new NodeLink(peer, agenda, meters, this);
   }
 
+  /** Reads what a frame on this link is likely to need, to bring it into the cache. */
+  long touch(NodeLink link) {
+    Node node = link.node;
+    return node == null ? 0 : node.heardAt + delivered.touch(node.handle);
+  }
+
   void receive(NodeLink link, Message message) {
+    Node node = link.member();
+    int type = message.templateId();
+    if (node != null && type == ContainerStartedDecoder.TEMPLATE_ID) {
+      noteLife(node);
+      reports.started(node, message.decode(started).containerId());
+    } else if (node != null && type == ContainerFinishedDecoder.TEMPLATE_ID) {
+      noteLife(node);
+      reports.finished(node, message.decode(finished));
+    } else if (node != null && type == HeartbeatDecoder.TEMPLATE_ID) {
+      heartbeat(node, message.decode(heartbeat));
+    } else {
+      reports.apply();
+      receiveRare(link, message);
+    }
+  }
+
+  /** Any message shows life, and a heartbeat may be queued behind many. */
+  private void noteLife(Node node) {
+    if (clock.now() - node.heardAt >= heartbeatInterval) {
+      hear(node);
+    }
+  }
+
+  private void hear(Node node) {
+    node.heardAt = clock.now();
+    scheduler.heartbeat(node.handle);
+  }
+
+  private void receiveRare(NodeLink link, Message message) {
     int type = message.templateId();
     if (type == RegisterNodeDecoder.TEMPLATE_ID) {
       register(link, message.decode(register));
@@ -114,14 +154,10 @@ final class NodeProtocol {
       }
       return;
     }
-    // Any message shows life, and a heartbeat may be queued behind many.
-    scheduler.heartbeat(node.handle);
+    noteLife(node);
     switch (type) {
-      case HeartbeatDecoder.TEMPLATE_ID -> heartbeat(node, message.decode(heartbeat));
       case ApplicationsHeldDecoder.TEMPLATE_ID ->
           held(node, message.decode(new ApplicationsHeldDecoder()));
-      case ContainerStartedDecoder.TEMPLATE_ID -> started(node, message.decode(started));
-      case ContainerFinishedDecoder.TEMPLATE_ID -> finished(node, message.decode(finished));
       case ContainerResizedDecoder.TEMPLATE_ID ->
           resized(node, message.decode(new ContainerResizedDecoder()).containerId());
       case UnregisterNodeDecoder.TEMPLATE_ID -> {
@@ -159,28 +195,6 @@ final class NodeProtocol {
   void stopUnknown(NodeLink link, ContainerId id, int exitStatus, String reason) {
     WireIds.write(id, stop.wrap(buffer, 0).containerId());
     link.send(stop.exitStatus(exitStatus).reason(reason));
-  }
-
-  /** A node that is not told only lists the ends again, so a full link loses nothing. */
-  void sendDelivered(NodeLink link) {
-    Node node = link.member();
-    if (node == null || node.delivered.isEmpty()) {
-      return;
-    }
-    LongArrayList ends = node.delivered;
-    if (link.hasRoom()) {
-      var containers = delivered.wrap(buffer, 0).containersCount(ends.size() / 2);
-      for (int i = 0; i < ends.size(); i += 2) {
-        long owner = ends.getLong(i);
-        cluster.write(
-            (int) (owner >>> Integer.SIZE),
-            (int) owner,
-            ends.getLong(i + 1),
-            containers.next().containerId());
-      }
-      link.sendUnhurried(delivered);
-    }
-    ends.clear();
   }
 
   void applicationFinished(NodeLink link, int application) {
@@ -285,9 +299,10 @@ final class NodeProtocol {
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
     }
     Node node = link.node;
+    node.heardAt = clock.now();
     welcome(link, node, skew);
     if (awaited != null) {
-      stopStrays(node, recovery.welcomeBack(awaited, node, listing));
+      reports.stopStrays(node, recovery.welcomeBack(awaited, node, listing));
     }
   }
 
@@ -298,10 +313,10 @@ final class NodeProtocol {
     node.link = link;
     link.node = node;
     link.told = false;
-    scheduler.heartbeat(node.handle);
+    hear(node);
     welcome(link, node, skew);
     node.strays.clear();
-    stopStrays(node, listing.reconcile(scheduler, node.handle));
+    reports.stopStrays(node, listing.reconcile(scheduler, node.handle));
     recovery.inquireAgain(node);
     drain(link);
   }
@@ -316,11 +331,12 @@ final class NodeProtocol {
   }
 
   private void heartbeat(Node node, HeartbeatDecoder message) {
+    hear(node);
     meters.heartbeats.increment();
     long now = clock.wall();
     long skew = message.clockMillis() - now;
     feed.heartbeat(node.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());
-    sendDelivered(node.link);
+    delivered.send(node.handle);
     // The node judges tokens by this clock, which it knows only as an offset from its own.
     if (Math.abs((double) skew - node.skewMillis) > CLOCK_DRIFT_MILLIS) {
       node.skewMillis = skew;
@@ -365,53 +381,9 @@ final class NodeProtocol {
     return message;
   }
 
-  private void started(Node node, ContainerStartedDecoder message) {
-    ContainerIdDecoder id = message.containerId();
-    if (!cluster.owns(id)
-        || !scheduler.containerStarted(
-            node.handle, id.application(), id.attempt(), cluster.serial(id))) {
-      stopStrays(node, Stream.ofNullable(WireIds.readOrNull(id)).toList());
-    }
-  }
-
-  private void finished(Node node, ContainerFinishedDecoder message) {
-    ContainerIdDecoder id = message.containerId();
-    String diagnostics = Texts.cut(message.diagnostics());
-    if (cluster.owns(id)
-        && scheduler.containerFinished(
-            node.handle,
-            id.application(),
-            id.attempt(),
-            cluster.serial(id),
-            message.exitStatus(),
-            diagnostics)) {
-      return;
-    }
-    ContainerId unknown = WireIds.readOrNull(id);
-    if (unknown != null) {
-      if (node.strays.remove(unknown)) {
-        nodes.review(node);
-      }
-      recovery.endedUnknown(
-          node, unknown, message.fenced() == Flag.YES, message.exitStatus(), diagnostics);
-    }
-  }
-
   private void resized(Node node, ContainerIdDecoder id) {
     if (cluster.owns(id)) {
       scheduler.containerResized(node.handle, id.application(), id.attempt(), cluster.serial(id));
-    }
-  }
-
-  private void stopStrays(Node node, List<ContainerId> strays) {
-    node.strays.addAll(strays);
-    nodes.review(node);
-    for (ContainerId id : strays) {
-      stopUnknown(
-          node.link,
-          id,
-          ExitStatus.KILLED_BY_RESOURCEMANAGER,
-          "Container stopped because the ResourceManager does not know it");
     }
   }
 }

@@ -10,6 +10,7 @@ import dev.heddle.protocol.HeddleException;
 import dev.heddle.protocol.NodeId;
 import dev.heddle.protocol.internal.ContainerEnvironment;
 import dev.heddle.protocol.internal.ContainerToken;
+import dev.heddle.protocol.internal.TokenReader;
 import dev.heddle.transport.Peer;
 import dev.heddle.transport.SenderId;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ final class Recovery {
   private final long longestWait;
   private final Applications applications;
   private final Nodes nodes;
+  private final TokenReader tokens;
   private final Map<NodeId, Absentee> absentees = new HashMap<>();
 
   /** The claimed containers that nodes did not list, and have been asked about. */
@@ -70,6 +72,7 @@ final class Recovery {
     this.longestWait = context.settings().recoveryWait();
     this.applications = applications;
     this.nodes = nodes;
+    tokens = new TokenReader(cluster.keys);
     // Later, because a node expires in the middle of one of the scheduler's commands.
     nodes.onLeaving(node -> agenda.soon(() -> left(node)));
   }
@@ -218,7 +221,7 @@ final class Recovery {
       return false;
     }
     try {
-      ContainerToken token = ContainerToken.ofStarted(entry.token(), cluster.keys);
+      ContainerToken token = tokens.ofStarted(entry.token());
       if (token.master() && !current) {
         return false;
       }

@@ -26,6 +26,7 @@ final class RequestReader {
   private final Scheduler scheduler;
   private final Meters meters;
   private final long[] size;
+  private final String[] locations = new String[128];
   private final Request row = new Request();
   private final NameCache names = new NameCache();
   private final DirectBuffer name = new UnsafeBuffer(0, 0);
@@ -44,6 +45,7 @@ final class RequestReader {
     refusals.clear();
     refused = 0;
     int application = attempt.application.number();
+    announceLocations(message);
     for (AllocateDecoder.RequestsDecoder request : message.requests()) {
       request(attempt, request);
     }
@@ -65,6 +67,23 @@ final class RequestReader {
       refusals.add((refused - REFUSALS_NAMED) + " more items of this call are refused");
     }
     return refusals;
+  }
+
+  /** Lets the scheduler fetch the rows of many hosts and racks at once. */
+  private void announceLocations(AllocateDecoder message) {
+    int start = message.limit();
+    AllocateDecoder.RequestsDecoder requests = message.requests();
+    int count = requests.count() > 1 ? Math.min(requests.count(), locations.length) : 0;
+    for (int i = 0; i < count; i++) {
+      for (var resources = requests.next().resources(); resources.hasNext(); ) {
+        resources.next();
+      }
+      requests.wrapLocation(name);
+      locations[i] = names.decode(name);
+      requests.skipLabel();
+    }
+    scheduler.expect(locations, count);
+    message.limit(start);
   }
 
   private void request(Attempt attempt, AllocateDecoder.RequestsDecoder request) {

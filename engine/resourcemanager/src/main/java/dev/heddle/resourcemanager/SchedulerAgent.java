@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** The duty cycle of the one thread that owns the scheduler, the links and the life cycles. */
 final class SchedulerAgent implements AgentThread.Agent {
-  /** Some two hundred grants. */
+  /** A few hundred grants. */
   private static final long STEPS_PER_CYCLE = 20_000;
 
   private static final int BATCH = 256;
@@ -49,6 +49,7 @@ final class SchedulerAgent implements AgentThread.Agent {
   private final Masters masters;
   private final Links links;
   private final NodeProtocol nodeProtocol;
+  private final DeliveredEnds delivered;
   private final Cluster cluster;
   private final Recovery recovery;
   private final Restorer restorer;
@@ -107,7 +108,8 @@ final class SchedulerAgent implements AgentThread.Agent {
     restorer = new Restorer(context, applications, nodes);
     steering = new Steering(context, applications, nodes);
     explanations = new Explanations(context, recovery);
-    nodeProtocol = new NodeProtocol(context, nodes, racks, applications, recovery);
+    delivered = new DeliveredEnds(cluster, nodes);
+    nodeProtocol = new NodeProtocol(context, nodes, racks, applications, recovery, delivered);
     polled = new PolledMasters(context, applications, masters, nodes, explanations);
     overrides = new NodeOverrides(context, nodes);
     links =
@@ -160,7 +162,9 @@ final class SchedulerAgent implements AgentThread.Agent {
     watchdog.beginWork();
     clock.tick();
     scheduler.advanceTo(clock.now());
-    int work = hub.poll(links) + commands.drain(BATCH) + agenda.runDue(BATCH);
+    int work = hub.poll(links);
+    nodeProtocol.reports.apply();
+    work += commands.drain(BATCH) + agenda.runDue(BATCH);
     boolean atRest = !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE);
     work += (atRest ? 0 : 1) + polled.answerDue(atRest);
     cluster.reserveIds(ledger);
@@ -168,7 +172,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
     watchdog.endWork();
-    work += hub.flush();
+    work += hub.flush() + delivered.file();
     meters.setRecovering(!recovery.mayGrant());
     meters.endCycle(clock.reading(), work, atRest);
     return work;
@@ -232,16 +236,11 @@ final class SchedulerAgent implements AgentThread.Agent {
 
     @Override
     public void endDelivered(int handle, int application, int attempt, long serial) {
-      Node node = nodes.find(handle);
       Application owner = applications.find(application);
-      if (node == null || owner == null) {
-        return;
-      }
-      node.delivered.addLong((long) application << Integer.SIZE | attempt);
-      node.delivered.addLong(serial);
-      // Hadoop's masters count an end twice if they hear it twice, so theirs do not wait.
-      if (!(owner.attempt().channel instanceof MasterLink) || node.delivered.size() >= 2 * BATCH) {
-        node.link.sendDelivered();
+      if (handle != Scheduler.NONE && owner != null) {
+        // Hadoop's masters count an end twice if they hear it twice, so theirs do not wait.
+        boolean prompt = !(owner.attempt().channel instanceof MasterLink);
+        delivered.add(handle, application, attempt, serial, prompt);
       }
     }
 

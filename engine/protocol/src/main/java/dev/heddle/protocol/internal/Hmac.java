@@ -30,7 +30,10 @@ final class Hmac {
   }
 
   static byte[] of(byte[] key, byte[] message, int offset, int length) {
-    MessageDigest digest = sha256();
+    return of(sha256(), key, message, offset, length);
+  }
+
+  static byte[] of(MessageDigest digest, byte[] key, byte[] message, int offset, int length) {
     byte[] shortKey = key.length > BLOCK ? digest.digest(key) : key;
     digest.update(padded(shortKey, INNER_PAD));
     digest.update(message, offset, length);
