@@ -80,6 +80,7 @@ abstract class Cluster implements AutoCloseable {
       for (int index = started; index < end; index++, fruitless = 0) {
         named[index] = tasks.remove(node, dice.below(tasks.count(node)));
       }
+      tasks.fetch(nodeOrder[turn]);
       report(node, named, started, end);
       dueHeartbeats();
     }

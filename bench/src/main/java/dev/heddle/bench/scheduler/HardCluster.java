@@ -10,8 +10,10 @@ import dev.heddle.core.ResourceType;
 import dev.heddle.core.Scheduler;
 import dev.heddle.core.SchedulerListener;
 import dev.heddle.core.StopReason;
+import dev.heddle.spi.policy.Amounts;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -210,14 +212,23 @@ abstract class HardCluster implements NoticeSink, OrderSink, SchedulerListener {
   /** Returns the share of the cluster's cores in use. */
   final double audit() {
     long[][] used = new long[workload.nodes][capacity(0).length];
+    Map<String, Long> vcoresByLeaf = new HashMap<>();
     for (int application : applications()) {
+      String leaf = workload.leafOf((application - 1) % workload.applications).path();
       scheduler.forEachHeld(
           application,
           container -> {
+            vcoresByLeaf.merge(leaf, container.resource(Amounts.VCORES), Long::sum);
             for (int type = 0; type < used[container.node()].length; type++) {
               used[container.node()][type] += container.resource(type);
             }
           });
+    }
+    for (Workload.Queue leaf : workload.leaves) {
+      Audit.check(
+          vcoresByLeaf.getOrDefault(leaf.path(), 0L)
+              <= Math.ceil(leaf.maximum() * workload.nodes * Workload.NODE_VCORES),
+          "no queue is past its maximum");
     }
     long running = masters();
     long vcores = 0;

@@ -58,6 +58,8 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
 
   private final ContainerReports reports = new ContainerReports();
   private long reportsMade;
+  private long namedGrants;
+  private long grantsOnHost;
 
   // The host and rack rows of the call that is being made, ask after ask.
   private String[] places = new String[64];
@@ -198,7 +200,8 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
     Audit.check(--wanted[ask] >= 0, "no grant is extra");
     tasks.add(container.node(), application, container.priority(), container.sequence());
     if (Workload.namesHosts(ask)) {
-      wishes.meet(ask, container.node(), host, rack);
+      namedGrants++;
+      grantsOnHost += wishes.meet(ask, container.node(), host, rack) ? 1 : 0;
     }
     if (signed) {
       sign(container);
@@ -239,7 +242,10 @@ final class HeddleCluster extends Cluster implements NoticeSink, Wishes.Rows {
 
   @Override
   long waiting() {
-    long waiting = Arrays.stream(wanted).asLongStream().sum();
+    long waiting = scheduler.backlog().containers();
+    Audit.check(
+        workload.pressure == Pressure.BACKLOG || grantsOnHost > namedGrants / 2,
+        "most asks get the hosts that they name");
     Audit.check(
         workload.pressure == Pressure.BACKLOG || waiting < running() / 20,
         "asks are granted on arrival, bar the few that user limits hold");

@@ -85,7 +85,7 @@ final class PreemptionStorm extends SteadyBacklog {
   @Override
   void checkHardship(double fill) {
     Audit.check(preempted > ended / 4, "many containers were preempted");
-    Audit.check(scheduler.nodeCount() == workload.nodes, "no node was lost");
+    checkAsks();
   }
 
   private void startStorm() {

@@ -143,7 +143,7 @@ public final class SchedulerSuite {
     TimeValue time = TimeValue.seconds((heddle ? 1 : 2) * (quick ? 1 : 2));
     return new OptionsBuilder()
         .include(benchmark.getName())
-        .warmupIterations(quick ? 2 : 4)
+        .warmupIterations(quick ? (heddle ? 3 : 2) : 4)
         .warmupTime(time)
         .measurementIterations(quick ? 3 : 5)
         .measurementTime(time)

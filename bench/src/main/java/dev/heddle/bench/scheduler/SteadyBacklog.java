@@ -72,6 +72,10 @@ class SteadyBacklog extends HardCluster {
   @Override
   void checkHardship(double fill) {
     Audit.check(fill > 0.85, "the cluster is full, at " + fill);
+    checkAsks();
+  }
+
+  final void checkAsks() {
     Audit.check(
         scheduler.backlog().containers() == Arrays.stream(wanted).sum(),
         "no ask is lost or doubled");

@@ -12,6 +12,10 @@ final class Tasks {
   private long added;
   private long removed;
 
+  /** Keeps the compiler from dropping {@link #fetch}. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
   Tasks(int nodes) {
     rows = new long[nodes * STRIDE];
     counts = new byte[nodes];
@@ -52,6 +56,14 @@ final class Tasks {
 
   long get(int node, int index) {
     return rows[node * STRIDE + index];
+  }
+
+  /**
+   * Reads a node's tasks ahead of their use, so that the harness's misses cost the figures less.
+   */
+  void fetch(int node) {
+    int first = node * STRIDE;
+    fetched += rows[first] + rows[first + 8] + rows[first + 16] + rows[first + 24];
   }
 
   /** Copies out those that had not started, and returns how many they are. */

@@ -45,19 +45,21 @@ final class Wishes {
 
   /**
    * Removes the wish that a grant meets best: by host, by rack or not at all. Unless the scheduler
-   * has lowered its rows itself, they are sent again.
+   * has lowered its rows itself, they are sent again. Returns whether it was by host.
    */
-  void meet(int ask, int granted, boolean hostLowered, boolean rackLowered) {
+  boolean meet(int ask, int granted, boolean hostLowered, boolean rackLowered) {
     int[] wishes = byAsk[ask];
     int last = FIRST + --wishes[COUNT];
     int best = last;
     for (int at = FIRST; at <= last && wishes[best] != granted; at++) {
       best = Workload.rackOf(wishes[at]) == Workload.rackOf(granted) ? at : best;
     }
-    if (wishes[best] != granted || !hostLowered || !rackLowered) {
+    boolean byHost = wishes[best] == granted;
+    if (!byHost || !hostLowered || !rackLowered) {
       wishes[wishes.length - ++wishes[CHANGES]] = wishes[best];
     }
     wishes[best] = wishes[last];
+    return byHost;
   }
 
   /** Sends each changed row once. */

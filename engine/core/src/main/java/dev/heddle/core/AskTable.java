@@ -36,7 +36,7 @@ package dev.heddle.core;
  *  80  wanted rows that name a rack in the cluster
  *  88  when the stage ends, or when a gang may gather again
  *  96  links: the asks in its stage
- * 104  links: the parked asks
+ * 104  its position among the parked asks
  * 112  links: the stuck asks
  * 120  the container that it would enlarge
  * 124  the node of the reservation that it last gave up
@@ -97,13 +97,12 @@ final class AskTable extends RowTable {
   private static final int PRESENT_RACKS = 80;
   private static final int DEADLINE = 88;
   private static final int STAGE_LINKS = 96;
-  private static final int PARKED_LINKS = 104;
+  private static final int PARKED_AT = 104;
   private static final int STUCK_LINKS = 112;
   private static final int TARGET = 120;
   private static final int SHUNNED_NODE = 124;
 
   final Links stageLinks = new Links(this, STAGE_LINKS);
-  final Links parkedLinks = new Links(this, PARKED_LINKS);
   final Links stuckLinks = new Links(this, STUCK_LINKS);
 
   AskTable() {
@@ -279,6 +278,14 @@ final class AskTable extends RowTable {
 
   void parked(int row, boolean value) {
     putFlag(row, PARKED, value);
+  }
+
+  int parkedAt(int row) {
+    return getInt(row, PARKED_AT);
+  }
+
+  void parkedAt(int row, int value) {
+    putInt(row, PARKED_AT, value);
   }
 
   boolean benched(int row) {

@@ -15,6 +15,9 @@ final class Asks {
   /** Asks that wait outside the tree, for the planner to look at in turn. */
   final RowQueue stuck;
 
+  /** Asks that would take any node, but fit only nodes that they must avoid. */
+  final Waiters parked = new Waiters();
+
   private final State state;
   private final AskTable table;
   private final AskIndex index;
@@ -22,9 +25,6 @@ final class Asks {
   private final LocalityWaits waits;
   private final DemandTree tree;
   private final Shapes shapes;
-
-  /** Asks that would take any node, but fit only nodes that they must avoid. */
-  private int firstParked = NONE;
 
   /** Asks whose last grant has just been acknowledged. The same call often asks for more. */
   private final IntArrayList lingering = new IntArrayList();
@@ -157,19 +157,16 @@ final class Asks {
     }
   }
 
-  int firstParked() {
-    return firstParked;
-  }
-
-  void park(int ask) {
+  void park(int ask, QueueShare leaf) {
     table.parked(ask, true);
-    firstParked = table.parkedLinks.push(firstParked, ask);
+    table.parkedAt(ask, parked.add(~ask, table.shape(ask), leaf));
   }
 
   void unpark(int ask) {
     if (table.parked(ask)) {
       table.parked(ask, false);
-      firstParked = table.parkedLinks.remove(firstParked, ask);
+      int position = table.parkedAt(ask);
+      table.parkedAt(~parked.remove(position), position);
     }
   }
 

@@ -76,6 +76,7 @@ final class Attempts {
     IntPredicate kept =
         container ->
             table.telling(container) == ContainerTable.GRANT_SENT
+                && !table.isMaster(container)
                 && table.state(container) != ContainerTable.GRANTED
                 && !table.isStopping(container);
     state.containers.forEach(

@@ -15,7 +15,9 @@ public record Backlog(
     double[] amounts = new double[state.types];
     for (Application application : state.applications.all()) {
       application.forEachAsk(
-          ask -> containers[0] += add(amounts, state.sizeOfAsk(ask), state.askTable.count(ask)));
+          ask ->
+              containers[0] +=
+                  add(amounts, state.sizeOfAsk(ask), Math.max(0, state.askTable.count(ask))));
     }
     long reserved = 0;
     double[] reservedAmounts = new double[state.types];

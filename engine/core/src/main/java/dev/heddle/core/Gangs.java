@@ -201,7 +201,7 @@ final class Gangs {
   }
 
   private void pledge(Claim claim, int ask, int node, IntArrayList pledges) {
-    state.asks.hold(ask, state.containers.takeRoom(claim, ask, node), 1);
+    hold(ask, state.containers.takeRoom(claim, ask, node), 1);
     pledges.addInt(node);
     state.reservations.trim(ask, table.count(ask));
     state.tree.publish(claim);
@@ -209,7 +209,7 @@ final class Gangs {
 
   private void commit(Claim claim, int ask, IntArrayList pledges) {
     for (int i = 0; i < pledges.size(); i++) {
-      state.asks.hold(ask, payer(ask, pledges.getInt(i)), -1);
+      hold(ask, payer(ask, pledges.getInt(i)), -1);
     }
     for (int i = 0; i < pledges.size(); i++) {
       state.containers.grant(claim, ask, pledges.getInt(i));
@@ -239,6 +239,12 @@ final class Gangs {
     state.asks.hold(ask, payer, -1);
     state.room.giveBack(payer, node, state.sizeOfAsk(ask));
     state.tree.publish(payer);
+  }
+
+  /** Pledged room does not count towards the payer's user limit, so that may now bind or not. */
+  private void hold(int ask, Claim payer, int delta) {
+    state.asks.hold(ask, payer, delta);
+    state.tree.publishSoon(payer);
   }
 
   private Claim payer(int ask, int node) {

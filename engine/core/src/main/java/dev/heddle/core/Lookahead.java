@@ -34,6 +34,15 @@ final class Lookahead {
         last = node;
       }
     }
+    int ends = 0;
+    for (int index = from; index < to; index++) {
+      ContainerReports.Item item = reports.get(index);
+      Application owner = item.finished ? state.applications.find(item.application) : null;
+      if (owner != null) {
+        read += owner.notices.end + owner.containers.size() + owner.home.memory;
+        found[ends++] = item.application;
+      }
+    }
     for (int index = from; index < to; index++) {
       ContainerReports.Item item = reports.get(index);
       item.container =
@@ -41,14 +50,11 @@ final class Lookahead {
     }
     for (int index = from; index < to; index++) {
       int container = reports.get(index).container;
-      read += container == NONE ? 0 : state.containerTable.node(container);
+      read += state.containerTable.node(container & ~(container >> 31));
     }
-    for (int index = from; index < to; index++) {
-      ContainerReports.Item item = reports.get(index);
-      Application owner = item.finished ? state.applications.find(item.application) : null;
-      if (owner != null) {
-        read += owner.notices.touchEnd() + owner.containers.size() + owner.home.memory;
-      }
+    for (int index = 0; index < ends; index++) {
+      Application owner = state.applications.get(found[index]);
+      read += owner.notices.touchEnd() + owner.home.user.memory;
     }
     sum += read;
   }

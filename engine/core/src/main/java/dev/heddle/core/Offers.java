@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Offers {
   /**
-   * Of the rows at one location that fit a node, how many are weighed for one grant. Where more
+   * Of the waiters in one place that fit a node, how many are weighed for one grant. Where more
    * wait they are weighed in turn, so that a long backlog does not slow every grant.
    */
   private static final int MAX_WEIGHED = 32;
@@ -25,8 +25,9 @@ final class Offers {
   private final Room room;
   private final Asks asks;
   private final RowQueue queue;
+  private final Waiters nobody = new Waiters();
 
-  // The best so far for the node on offer. A waiter is a place, or the complement of a parked ask.
+  // The best so far for the node on offer.
   private int bestAsk;
   private int bestWaiter;
   private @Nullable QueueShare bestLeaf;
@@ -35,7 +36,7 @@ final class Offers {
   private final IntArrayList unready = new IntArrayList();
   private final IntArrayList limited = new IntArrayList();
 
-  /** The places of the best leaf so far. */
+  /** The waiters of the best leaf so far. */
   private final IntArrayList shortlist = new IntArrayList();
 
   Offers(State state) {
@@ -81,8 +82,11 @@ final class Offers {
       fitting |= state.partitions.ofNode(node).fit.mask(node, word);
     }
     // Nearly always the best leaf's waiters will do, and then no other's rows need be read.
-    shortlist(nodes.host(node), node, fitting);
-    shortlist(nodes.rack(node), node, fitting);
+    Waiters atHost = waitersAt(nodes.host(node));
+    Waiters atRack = waitersAt(nodes.rack(node));
+    shortlist(atHost, node, fitting);
+    shortlist(atRack, node, fitting);
+    shortlist(asks.parked, node, fitting);
     for (int at = 0; at < shortlist.size(); at++) {
       weigh(shortlist.getInt(at), node);
     }
@@ -91,14 +95,9 @@ final class Offers {
       bestLeaf = null;
       unready.clear();
       limited.clear();
-      weighAll(nodes.host(node), node, fitting);
-      weighAll(nodes.rack(node), node, fitting);
-    }
-    for (int ask = asks.firstParked(); ask != NONE; ask = table.parkedLinks.next(ask)) {
-      state.steps.add(1);
-      if (isContender(state.claimOfAsk(ask).user.leaf, table.shape(ask), ~ask, node)) {
-        weigh(ask, ~ask, table.acceptsAnyNode(ask), node);
-      }
+      weighAll(atHost, node, fitting);
+      weighAll(atRack, node, fitting);
+      weighAll(asks.parked, node, fitting);
     }
     // What holds these back is not this node, and the tree will notice when it changes.
     wakeAll(unready);
@@ -118,17 +117,17 @@ final class Offers {
   }
 
   private boolean hasWaiters(int node) {
-    return asks.firstParked() != NONE
+    return asks.parked.size() > 0
         || places.anyParkedAt(nodes.host(node))
         || places.anyParkedAt(nodes.rack(node));
   }
 
+  private Waiters waitersAt(int location) {
+    return places.anyParkedAt(location) ? locations.get(location).waiters() : nobody;
+  }
+
   /** The shapes that fit the node are folded into one word, as the waiters' are. */
-  private void shortlist(int location, int node, long fitting) {
-    if (fitting == 0 || !places.anyParkedAt(location)) {
-      return;
-    }
-    Waiters waiters = locations.get(location).waiters();
+  private void shortlist(Waiters waiters, int node, long fitting) {
     int position = waiters.cursor;
     int size = (waiters.shapes & fitting) == 0 ? 0 : waiters.size();
     for (int left = size, weighed = 0; left > 0 && weighed < MAX_WEIGHED; left--) {
@@ -147,18 +146,14 @@ final class Offers {
           shortlist.clear();
           bestLeaf = leaf;
         }
-        shortlist.addInt(waiters.place(position));
+        shortlist.addInt(waiters.get(position));
       }
     }
     waiters.cursor = position;
   }
 
   /** Goes on until a waiter will do and enough have been weighed, or to the end. */
-  private void weighAll(int location, int node, long fitting) {
-    if (fitting == 0 || !places.anyParkedAt(location)) {
-      return;
-    }
-    Waiters waiters = locations.get(location).waiters();
+  private void weighAll(Waiters waiters, int node, long fitting) {
     if ((waiters.shapes & fitting) == 0) {
       return;
     }
@@ -172,8 +167,8 @@ final class Offers {
       shapes |= 1L << shape;
       if ((fitting & 1L << shape) != 0) {
         weighed++;
-        if (isContender(waiters.leaf(position), shape, waiters.place(position), node)) {
-          weigh(waiters.place(position), node);
+        if (isContender(waiters.leaf(position), shape, waiters.get(position), node)) {
+          weigh(waiters.get(position), node);
         }
       }
     }
@@ -188,15 +183,6 @@ final class Offers {
     return state.tree.underCeilings(leaf, state.shapes.size(shape));
   }
 
-  private void weigh(int place, int node) {
-    int ask = places.table.ask(place);
-    weigh(
-        ask,
-        place,
-        !Locations.isRack(places.table.location(place)) || table.acceptsRacks(ask),
-        node);
-  }
-
   /** What can be told without a look at the waiter's own rows. */
   private boolean isContender(QueueShare leaf, int shape, int waiter, int node) {
     if (isBeaten(leaf) || !leaf.partition.reach.fits(node, shape)) {
@@ -209,7 +195,12 @@ final class Offers {
     return true;
   }
 
-  private void weigh(int ask, int waiter, boolean acceptable, int node) {
+  private void weigh(int waiter, int node) {
+    int ask = waiter < 0 ? ~waiter : places.table.ask(waiter);
+    boolean acceptable =
+        waiter < 0
+            ? table.acceptsAnyNode(ask)
+            : !Locations.isRack(places.table.location(waiter)) || table.acceptsRacks(ask);
     Claim claim = state.claimOfAsk(ask);
     if (state.placement.bars(claim.application, ask, node)) {
       return;

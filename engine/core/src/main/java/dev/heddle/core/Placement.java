@@ -79,7 +79,7 @@ final class Placement {
         }
       }
       if (node == NONE) {
-        state.asks.park(ask);
+        state.asks.park(ask, claim.user.leaf);
       }
     }
     return node == NONE && brisk ? namedNode(claim, ask, false) : node;

@@ -48,7 +48,7 @@ final class Places {
     if (anyParkedAt(location)) {
       Waiters waiters = locations.get(location).waiters();
       for (int position = 0; position < waiters.size(); position++) {
-        visitor.accept(waiters.place(position));
+        visitor.accept(waiters.get(position));
       }
     }
   }
@@ -160,10 +160,8 @@ final class Places {
 
   private void unpark(int place, int location) {
     Waiters waiters = locations.get(location).waiters();
-    int moved = waiters.remove(table.parkedAt(place));
-    if (moved != NONE) {
-      table.parkedAt(moved, table.parkedAt(place));
-    }
+    int position = table.parkedAt(place);
+    table.parkedAt(waiters.remove(position), position);
     hasParked.set(location, waiters.size() > 0);
   }
 }

@@ -157,11 +157,12 @@ final class Planner {
 
   private void tick() {
     nextTick = Timeouts.NEVER;
+    boolean changed = awake;
     awake = false;
     state.entitlements.invalidate();
     state.admission.reconsider();
     starvation.review();
-    preemption.review();
+    preemption.review(changed);
     state.gangs.review();
   }
 }

@@ -40,13 +40,20 @@ final class Preemption {
   /** Where the next tick starts, so that a spent budget does not always miss the same leaves. */
   private int queueCursor;
 
+  /** How many stuck asks have yet to be looked at in this round. */
+  private int stuckLeft;
+
+  /** When a leaf will next have waited long enough. */
+  private long nextStarved = Timeouts.NEVER;
+
   Preemption(State state) {
     this.state = state;
     this.asks = state.askTable;
     this.containers = state.containerTable;
   }
 
-  void review() {
+  /** Takes whether anything has changed since the last tick. */
+  void review(boolean changed) {
     for (int i = state.reservations.all.size() - 1; i >= 0; i--) {
       // Stopping a victim may cancel its growth, and that growth's reservation.
       if (i < state.reservations.all.size() && state.reservations.all.get(i).preempting) {
@@ -56,6 +63,8 @@ final class Preemption {
     if (state.advice.preemptionGrace == Timeouts.NEVER || state.adoption.isUnderWay()) {
       return;
     }
+    boolean newlyStarved = state.timers.now() >= nextStarved;
+    nextStarved = Timeouts.NEVER;
     stepLimit = state.steps.count() + MAX_STEPS;
     List<Queue> queues = state.queues.all;
     for (int left = queues.size(); left > 0 && hasBudget(); left--) {
@@ -66,7 +75,7 @@ final class Preemption {
         }
       }
     }
-    reviewStuck();
+    reviewStuck(changed || newlyStarved);
     if (!hasBudget()) {
       state.planner.wake();
     }
@@ -93,6 +102,7 @@ final class Preemption {
     long due = Timeouts.after(leaf.starvedSince, seconds * 1_000 + wait.get().toMillisPart());
     if (state.timers.now() < due) {
       state.planner.wakeAt(due);
+      nextStarved = Math.min(nextStarved, due);
     }
     return state.timers.now() >= due;
   }
@@ -118,14 +128,23 @@ final class Preemption {
     setAside.forEachInt(ask -> state.asks.bench(ask, false));
   }
 
-  private void reviewStuck() {
-    int ask = state.asks.stuck.oldest();
-    for (int left = MAX_STUCK_ASKS; left > 0 && ask != NONE && hasBudget(); left--) {
+  /** Takes them in turn, over as many ticks as a whole round needs. */
+  private void reviewStuck(boolean changed) {
+    RowQueue stuck = state.asks.stuck;
+    stuckLeft = changed || stuckLeft == 0 ? stuck.size() : Math.min(stuckLeft, stuck.size());
+    for (int left = MAX_STUCK_ASKS;
+        left > 0 && stuckLeft > 0 && stuck.size() > 0 && hasBudget();
+        left--, stuckLeft--) {
+      int ask = stuck.oldest();
+      stuck.remove(ask);
+      stuck.add(ask);
       Claim claim = state.claimOfAsk(ask);
       if (isStarved(claim.user.leaf) && !state.tree.isOverLimit(claim.user)) {
         planFor(ask);
       }
-      ask = asks.stuckLinks.previous(ask);
+    }
+    if (stuckLeft > 0) {
+      state.planner.wakeAt(state.timers.after(Planner.TICK_MILLIS));
     }
   }
 

@@ -8,6 +8,8 @@ final class RowQueue {
   private int newest = NONE;
   private int oldest = NONE;
 
+  private int size;
+
   RowQueue(Links links) {
     this.links = links;
   }
@@ -16,7 +18,12 @@ final class RowQueue {
     return oldest;
   }
 
+  int size() {
+    return size;
+  }
+
   void add(int row) {
+    size++;
     newest = links.push(newest, row);
     if (oldest == NONE) {
       oldest = row;
@@ -24,6 +31,7 @@ final class RowQueue {
   }
 
   void remove(int row) {
+    size--;
     if (row == oldest) {
       oldest = links.previous(row);
     }

@@ -32,7 +32,7 @@ abstract class RowTable {
   RowTable(int rowBytes, int limit) {
     this.rowBytes = BitUtil.align(rowBytes, 16);
     this.limit = limit;
-    block = newBlock();
+    block = newBlock(capacity);
     base = start(block);
   }
 
@@ -85,17 +85,18 @@ abstract class RowTable {
   }
 
   private void grow() {
-    capacity = Math.min(limit, capacity + capacity / 2);
-    ByteBuffer grown = newBlock();
+    int rows = Math.min(limit, capacity + capacity / 2);
+    ByteBuffer grown = newBlock(rows);
     UnsafeApi.copyMemory(base, start(grown), (long) extent * rowBytes);
     BufferUtil.free(block);
     block = grown;
     base = start(grown);
+    capacity = rows;
   }
 
-  private ByteBuffer newBlock() {
+  private ByteBuffer newBlock(int rows) {
     return ByteBuffer.allocateDirect(
-        Math.toIntExact((long) capacity * rowBytes + BitUtil.CACHE_LINE_LENGTH));
+        Math.toIntExact((long) rows * rowBytes + BitUtil.CACHE_LINE_LENGTH));
   }
 
   private static long start(ByteBuffer block) {

@@ -439,6 +439,7 @@ public final class Scheduler {
         found,
         container -> {
           if (state.containerTable.telling(container) == ContainerTable.GRANT_SENT
+              && !state.containerTable.isMaster(container)
               && !state.containerTable.isStopping(container)) {
             visitor.accept(state.view.of(container));
           }

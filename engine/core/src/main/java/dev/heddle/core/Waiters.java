@@ -1,14 +1,13 @@
 package dev.heddle.core;
 
-import static dev.heddle.core.RowTable.NONE;
-
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that are parked at one location. Each has its shape and leaf beside it, so most can be
- * passed over without a look at the row.
+ * The rows that are parked at one location, or the asks that are parked. Each has its shape and
+ * leaf beside it, so most can be passed over without a look at the row. A waiter is a place, or the
+ * complement of an ask.
  */
 final class Waiters {
   /** Bit {@code shape % 64} is set for each of them, and perhaps for some that have left. */
@@ -25,7 +24,7 @@ final class Waiters {
     return size;
   }
 
-  int place(int position) {
+  int get(int position) {
     return (int) entries[position];
   }
 
@@ -37,24 +36,24 @@ final class Waiters {
     return Objects.requireNonNull(leaves[position]);
   }
 
-  /** Returns the row's position. */
-  int add(int place, int shape, QueueShare leaf) {
+  /** Returns its position. */
+  int add(int waiter, int shape, QueueShare leaf) {
     if (size == entries.length) {
       entries = Arrays.copyOf(entries, 2 * size);
       leaves = Arrays.copyOf(leaves, 2 * size);
     }
-    entries[size] = (long) shape << Integer.SIZE | place;
+    entries[size] = (long) shape << Integer.SIZE | Integer.toUnsignedLong(waiter);
     leaves[size] = leaf;
     shapes |= 1L << shape;
     return size++;
   }
 
-  /** Returns the row that has taken the position, or {@code NONE}. */
+  /** Returns the waiter that has taken the position, which is the same one if it was the last. */
   int remove(int position) {
     size--;
     entries[position] = entries[size];
     leaves[position] = leaves[size];
     leaves[size] = null;
-    return position == size ? NONE : place(position);
+    return get(position);
   }
 }

@@ -150,6 +150,31 @@ class CrowdsTest implements Policy, NoticeSink {
     assertThat(running).extracting(Grant::application).containsExactly(2);
   }
 
+  @Test
+  void anIdleNodeThatAllHaveBlacklistedDoesNotSlowEachGrant() {
+    scheduler.addNode("good", "/r", new long[] {8, 8});
+    scheduler.addNode("bad", "/r", LARGE);
+    scheduler.blacklist(1, "bad", true);
+    IntStream.range(0, 5_000).forEach(id -> scheduler.request(1, 0, id, "*", SMALL, 1, true));
+    push();
+    long steps = scheduler.steps();
+    for (int round = 0; round < 1_000; round++) {
+      finish(running.remove(0));
+      push();
+    }
+    assertThat(running).hasSize(8).extracting(Grant::node).containsOnly(0);
+    assertThat((scheduler.steps() - steps) / 1_000).isLessThan(1_000);
+  }
+
+  @Test
+  void anAskThatIsCancelledWithGrantsOnTheirWayIsNoBacklog() {
+    scheduler.addNode("h", "/r", LARGE);
+    scheduler.request(1, 0, 0, "*", SMALL, 3, true);
+    push();
+    scheduler.request(1, 0, 0, "*", SMALL, 0, true);
+    assertThat(scheduler.backlog().containers()).isZero();
+  }
+
   private void askStrictly(int application, long id, long[] size) {
     scheduler.request(application, 0, id, "/r", size, 1, true);
     scheduler.request(application, 0, id, "*", size, 1, false);

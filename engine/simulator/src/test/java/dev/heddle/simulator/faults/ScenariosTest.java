@@ -15,6 +15,7 @@ import dev.heddle.spi.policy.QueueSpec;
 import dev.heddle.spi.policy.QueueView;
 import dev.heddle.spi.policy.Rank;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -117,6 +118,45 @@ class ScenariosTest {
     run("root.b", GB, 1);
     world.runFor(60_000);
     assertThat(world.laws.seen).containsEntry("master preempted", 1);
+  }
+
+  @Test
+  void aMasterThatWasWarnedIsNotHandedToTheNextAttempt() {
+    world = new World(threeToFive("capacity"));
+    int node = world.addNode(8 * GB, 8, "");
+    Job job = world.submit("ann", "root.a", new long[] {8 * GB, 1});
+    job.ask(GB, 1, 1, () -> FOREVER);
+    world.start(job);
+    world.runFor(1_000);
+    run("root.b", GB, 1);
+    world.runFor(10_000);
+    assertThat(world.laws.containers.values()).singleElement().matches(master -> master.told);
+
+    List<Long> held = new ArrayList<>();
+    world.scheduler.forEachHeld(job.number, container -> held.add(container.sequence()));
+    assertThat(held).isEmpty();
+    world.scheduler.handOverAttempt(job.number);
+    assertThat(world.scheduler.pollNodeWithOrders()).isEqualTo(node);
+  }
+
+  @Test
+  void aStarvedStrictAskIsFoundBehindHundredsThatAreNot() {
+    world = new World(threeToFive("capacity"));
+    world.addNode(8 * GB, 8, "");
+    world.addNode(GB, 1, "");
+    Job hog = world.submit("ann", "root.a", null);
+    hog.ask(GB, 1, 8, () -> FOREVER).onlyHost = "node1";
+    for (int i = 0; i < 700; i++) {
+      hog.ask(GB, 1, 1, () -> FOREVER).onlyHost = "node1";
+    }
+    world.start(hog);
+    world.runFor(1_000);
+    Job starved = world.submit("bob", "root.b", null);
+    Ask ask = starved.ask(GB, 1, 3, () -> FOREVER);
+    ask.onlyHost = "node1";
+    world.start(starved);
+    world.runFor(60_000);
+    assertThat(ask.running).isPositive();
   }
 
   @Test
