@@ -1,6 +1,7 @@
 package dev.heddle.bench;
 
 import dev.heddle.bench.chaos.ChaosSuite;
+import dev.heddle.bench.console.ConsoleSuite;
 import dev.heddle.bench.fabric.FabricSuite;
 import dev.heddle.bench.jobs.JobsSuite;
 import dev.heddle.bench.jobs.TerasortSuite;
@@ -31,6 +32,8 @@ public final class Suites {
           Map.of(
               "scheduler",
               SchedulerSuite::run,
+              "console",
+              ConsoleSuite::run,
               "chaos",
               ChaosSuite::run,
               "launch",

@@ -55,6 +55,11 @@ public final class Daemons implements AutoCloseable {
    * @return their folder
    */
   public Path configure(Fleet fleet) throws IOException {
+    return configure(fleet, Map.of());
+  }
+
+  /** The same, with more settings. */
+  public Path configure(Fleet fleet, Map<String, String> more) throws IOException {
     Path conf = Files.createDirectories(folder.resolve("conf"));
     Path secret = Files.writeString(conf.resolve("secret"), UUID.randomUUID().toString());
     Files.setPosixFilePermissions(secret, PosixFilePermissions.fromString("rw-------"));
@@ -64,23 +69,25 @@ public final class Daemons implements AutoCloseable {
             IntStream.range(0, fleet.nodes())
                 .mapToObj(node -> Fleet.host(node) + " /rack" + node / Fleet.NODES_PER_RACK)
                 .toList());
-    writeXml(
-        conf.resolve("yarn-site.xml"),
-        Map.of(
-            "hadoop.tmp.dir",
-            folder.resolve("tmp").toString(),
-            HaSettings.STATE_DIR.key(),
-            folder.resolve("state").toString(),
-            ClusterSettings.SECRET_FILE.key(),
-            secret.toString(),
-            PlacementSettings.TOPOLOGY_TABLE.key(),
-            racks.toString(),
-            ClusterSettings.RM_HTTP_ADDRESS.key(),
-            freeAddress(),
-            ClusterSettings.RM_AERON_ADDRESS.key(),
-            freeAddress(),
-            ClusterSettings.RM_RELAY_ADDRESS.key(),
-            freeAddress()));
+    Map<String, String> site =
+        new TreeMap<>(
+            Map.of(
+                "hadoop.tmp.dir",
+                folder.resolve("tmp").toString(),
+                HaSettings.STATE_DIR.key(),
+                folder.resolve("state").toString(),
+                ClusterSettings.SECRET_FILE.key(),
+                secret.toString(),
+                PlacementSettings.TOPOLOGY_TABLE.key(),
+                racks.toString(),
+                ClusterSettings.RM_HTTP_ADDRESS.key(),
+                freeAddress(),
+                ClusterSettings.RM_AERON_ADDRESS.key(),
+                freeAddress(),
+                ClusterSettings.RM_RELAY_ADDRESS.key(),
+                freeAddress()));
+    site.putAll(more);
+    writeXml(conf.resolve("yarn-site.xml"), site);
 
     String root = "yarn.scheduler.capacity.root.";
     Map<String, String> queues = new TreeMap<>();

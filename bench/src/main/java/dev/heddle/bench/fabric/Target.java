@@ -24,10 +24,15 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** The ResourceManager under load, as its configuration folder describes it. */
 public final class Target {
+  private static final int SUBMITTERS = 32;
+
   final ClusterKeys keys;
 
   private final Config config;
@@ -49,32 +54,33 @@ public final class Target {
     return credential.text();
   }
 
+  /** Reads its metrics. The function sums the samples whose names and labels start so. */
+  public ToDoubleFunction<String> metrics() {
+    return scrape()::sum;
+  }
+
   InetSocketAddress hub() {
     return HaSettings.addresses(config, ClusterSettings.RM_AERON_ADDRESS).get(active()).resolve();
+  }
+
+  /** Submits applications that nobody will run, and that end after a second. */
+  public void submitBrief(int count, String queue) {
+    ClusterClient cluster = ClusterClient.of(httpAddress(), token());
+    sideBySide(count, index -> submit(cluster, "brief " + index, queue, 1));
   }
 
   /** Submits an application with an unmanaged master for each of the fleet's. */
   List<AttemptId> submit(Fleet fleet) {
     String address = httpAddress();
     ClusterClient cluster = ClusterClient.of(address, token());
-    return IntStream.range(0, fleet.masters())
-        .parallel()
-        .mapToObj(
-            index -> {
-              ApplicationId id = cluster.createApplication().id();
-              String queue = fleet.queues().get(index % fleet.queues().size());
-              cluster.submit(
-                  Submission.builder(id)
-                      .name("load " + index)
-                      .queue(queue)
-                      .unmanaged(true)
-                      .build());
-              return caller(address)
-                  .get(
-                      ClusterAccess.APPS + "/" + id + "/credential",
-                      launched -> new AttemptId(id, 1));
-            })
-        .toList();
+    return sideBySide(
+        fleet.masters(),
+        index -> {
+          String queue = fleet.queues().get(index % fleet.queues().size());
+          ApplicationId id = submit(cluster, "load " + index, queue, 0);
+          return caller(address)
+              .get(ClusterAccess.APPS + "/" + id + "/credential", launched -> new AttemptId(id, 1));
+        });
   }
 
   long containers() {
@@ -98,6 +104,31 @@ public final class Target {
       }
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + url + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static ApplicationId submit(
+      ClusterClient cluster, String name, String queue, long lifetimeSeconds) {
+    ApplicationId id = cluster.createApplication().id();
+    cluster.submit(
+        Submission.builder(id)
+            .name(name)
+            .queue(queue)
+            .unmanaged(true)
+            .lifetimeSeconds(lifetimeSeconds)
+            .build());
+    return id;
+  }
+
+  /** So that submissions share the ledger's writes to disk. */
+  private static <T> List<T> sideBySide(int count, IntFunction<T> call) {
+    ForkJoinPool threads = new ForkJoinPool(SUBMITTERS);
+    try {
+      return threads
+          .submit(() -> IntStream.range(0, count).parallel().mapToObj(call).toList())
+          .join();
+    } finally {
+      threads.shutdownNow();
     }
   }
 
