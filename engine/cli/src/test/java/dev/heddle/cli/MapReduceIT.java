@@ -29,7 +29,9 @@ class MapReduceIT extends MapReduceTestBase {
     while (text.size() < 11 << 20) {
       for (String folder : List.of("docs", "engine/core/src", "engine/nodemanager/src")) {
         try (Stream<Path> files = Files.walk(Sandbox.ROOT.resolve(folder))) {
-          files.filter(Files::isRegularFile).forEach(file -> text.writeBytes(Sandbox.read(file)));
+          files
+              .filter(file -> Files.isRegularFile(file) && !file.toString().endsWith(".png"))
+              .forEach(file -> text.writeBytes(Sandbox.read(file)));
         }
       }
     }

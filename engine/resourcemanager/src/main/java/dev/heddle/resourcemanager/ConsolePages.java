@@ -41,8 +41,8 @@ final class ConsolePages {
     return router
         .add("GET", "/", PUBLIC, call -> redirect(""))
         .add("GET", "/cluster/{*}", PUBLIC, call -> redirect(fromYarn(call.path("*"))))
-        .add("GET", Console.ROOT + "assets/{file}", PUBLIC, ConsolePages::asset)
-        .add("GET", Console.ROOT + "{*}", PUBLIC, call -> page());
+        .add("GET", WebConsole.ROOT + "assets/{file}", PUBLIC, ConsolePages::asset)
+        .add("GET", WebConsole.ROOT + "{*}", PUBLIC, call -> page());
   }
 
   private static Reply page() {
@@ -68,7 +68,7 @@ final class ConsolePages {
   }
 
   private static Reply redirect(String page) {
-    return Reply.empty(302).withHeader("Location", Console.ROOT + page);
+    return Reply.empty(302).withHeader("Location", WebConsole.ROOT + page);
   }
 
   private static byte[] read(String name) {

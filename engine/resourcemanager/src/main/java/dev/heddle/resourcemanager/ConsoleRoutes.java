@@ -30,7 +30,7 @@ import java.util.concurrent.CompletionStage;
 
 /** What the console's pages show, one call for each. These routes are internal. */
 final class ConsoleRoutes {
-  static final String API = Console.ROOT + "api";
+  static final String API = WebConsole.ROOT + "api";
 
   private static final int CONTAINERS_SHOWN = 500;
 

@@ -16,6 +16,7 @@ import java.util.function.Function;
  * takes them. Built whole, a long one would outlive the collector's young generation, and lengthen
  * the pauses in which the scheduler stands still.
  */
+@SuppressWarnings("JdkObsolete") // It is what SequenceInputStream takes.
 final class JsonList<T> implements Enumeration<InputStream> {
   private static final int ITEMS_PER_PIECE = 64;
 

@@ -127,7 +127,7 @@ public final class ResourceManager implements AutoCloseable {
         guard.addTo(new RestRoutes(cluster, doors, service, scheduling, guard).router());
     // The cluster of a single job has nobody to show itself to, and starts faster without.
     if (!inProcess) {
-      Console console = new Console(cluster, feed, service, scheduling, guard, files.logs);
+      WebConsole console = new WebConsole(cluster, feed, service, scheduling, guard, files.logs);
       parts.push(console::close);
       console.addTo(routes);
     }

@@ -49,7 +49,7 @@ final class RouteGuard {
   }
 
   Router addTo(Router router) {
-    return new SignIn(cluster.keys, Console.ROOT)
+    return new SignIn(cluster.keys, WebConsole.ROOT)
         .addTo(router)
         .guard(this::check)
         .addAsync("GET", "/ws/v1/cluster/apps/{app}/viewer", Access.OPERATOR, this::viewer);

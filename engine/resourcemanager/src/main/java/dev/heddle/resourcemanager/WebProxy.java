@@ -110,7 +110,7 @@ final class WebProxy implements AutoCloseable {
               && report.state().isFinal()
               && isSafe(String.valueOf(tracking), call, id);
       return CompletableFuture.completedFuture(
-          redirect(hasHistory ? String.valueOf(tracking) : Console.ROOT + "apps/" + id));
+          redirect(hasHistory ? String.valueOf(tracking) : WebConsole.ROOT + "apps/" + id));
     }
     List<AttemptReport> attempts = service.attempts(id);
     NodeId node = attempts.get(attempts.size() - 1).masterNode();

@@ -92,8 +92,9 @@ const summary = (app) => facts(
 const shownOf = ({ containers, containerCount }) =>
   (containers.length < containerCount ? `${count(containers.length)} of ` : '') + plural(containerCount, 'container');
 
-function noContainers({ app, containerCount }) {
+function noContainers({ app, containerCount, withLogs }) {
   if (query().show === 'failed' && containerCount > 0) return empty('None that is remembered has failed');
+  if (withLogs.length) return empty('Its containers are no longer remembered', 'Their logs have been kept, and are below.');
   return isOver(app)
     ? empty('No containers are remembered', 'It had none, or they were forgotten at a takeover or to make room for later ones.')
     : empty('No containers yet', 'Each appears here when it is granted.');

@@ -7,7 +7,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The web console and the event stream, and the one thread that samples and sends for them. */
-final class Console implements AutoCloseable {
+final class WebConsole implements AutoCloseable {
   /** All that lies under it is the console's own, and may change in any release. */
   static final String ROOT = "/ui/";
 
@@ -19,7 +19,7 @@ final class Console implements AutoCloseable {
   private final ConsoleRoutes data;
   private final LogRelay logs;
 
-  Console(
+  WebConsole(
       Cluster cluster,
       Feed feed,
       ClusterService service,
