@@ -19,6 +19,9 @@ final class Explainer {
   private final int[] counted;
   private int ask = NONE;
 
+  /** By all its asks together. */
+  private long wanted;
+
   Explainer(State state, Application application) {
     this.state = state;
     this.asks = state.askTable;
@@ -48,6 +51,7 @@ final class Explainer {
 
   /** An ask that can never be met is the one to tell of; otherwise, the one served first. */
   private void consider(int candidate) {
+    wanted += Math.max(0, asks.count(candidate));
     if (asks.count(candidate) > 0
         && (ask == NONE
             || (isSatisfiable(ask)
@@ -70,7 +74,12 @@ final class Explainer {
           case AskTable.GANG -> "a gang of " + count(asks.count(ask), "container") + " of " + size;
           default -> count(asks.count(ask), "container") + " of " + size;
         };
-    return "It waits for " + what + (label.isEmpty() ? "" : " on nodes labelled " + label) + ".";
+    long others = wanted - asks.count(ask);
+    return "It waits for "
+        + what
+        + (label.isEmpty() ? "" : " on nodes labelled " + label)
+        + (others > 0 ? ", and for " + count(others, "other") : "")
+        + ".";
   }
 
   private Explanation unsatisfiable() {

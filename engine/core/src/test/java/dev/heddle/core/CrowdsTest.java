@@ -162,6 +162,7 @@ class CrowdsTest implements Policy, NoticeSink {
       finish(running.remove(0));
       push();
     }
+    assertThat(scheduler.why(1).text()).contains(", and for 3991 others.");
     assertThat(running).hasSize(8).extracting(Grant::node).containsOnly(0);
     assertThat((scheduler.steps() - steps) / 1_000).isLessThan(1_000);
   }
