@@ -11,6 +11,6 @@ final class Dice {
   }
 
   int below(int bound) {
-    return (int) (Integer.toUnsignedLong(random.nextInt()) * bound >>> Integer.SIZE);
+    return (int) ((Integer.toUnsignedLong(random.nextInt()) * bound) >>> Integer.SIZE);
   }
 }

@@ -140,7 +140,7 @@ public final class SchedulerSuite {
 
   private ChainedOptionsBuilder options(Class<?> benchmark, boolean heddle) {
     // Hadoop's compiled code settles later than Heddle's.
-    TimeValue time = TimeValue.seconds((heddle ? 1 : 2) * (quick ? 1 : 2));
+    TimeValue time = TimeValue.seconds((heddle ? 1L : 2L) * (quick ? 1 : 2));
     return new OptionsBuilder()
         .include(benchmark.getName())
         .warmupIterations(quick ? (heddle ? 3 : 2) : 4)

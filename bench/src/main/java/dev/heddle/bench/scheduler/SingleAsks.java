@@ -81,6 +81,6 @@ final class SingleAsks extends HardCluster {
   private int nodeOf(int application, long requestId) {
     long mixed = (requestId + ((long) application << 32)) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ mixed >>> 29) * 0xBF58476D1CE4E5B9L;
-    return (int) ((mixed >>> 32) * workload.nodes >>> 32);
+    return (int) (((mixed >>> 32) * workload.nodes) >>> 32);
   }
 }

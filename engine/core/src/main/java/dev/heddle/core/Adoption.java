@@ -2,7 +2,6 @@ package dev.heddle.core;
 
 import static dev.heddle.core.RowTable.NONE;
 
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -48,8 +47,10 @@ final class Adoption {
     if (key == 0 || table.isFull() || state.residents.find(node, application.number, key) != NONE) {
       throw new RefusedException("the container is known already, or there is no row for it");
     }
-    if (Arrays.stream(survivor.size()).anyMatch(amount -> amount < 0 || amount > Limits.AMOUNT)) {
-      throw new RefusedException("the container's size is out of range");
+    for (long amount : survivor.size()) {
+      if (amount < 0 || amount > Limits.AMOUNT) {
+        throw new RefusedException("the container's size is out of range");
+      }
     }
     int shape = state.room.shapeOf(survivor.size());
     int container = table.create(application.number, key, node, shape, state.timers.now());

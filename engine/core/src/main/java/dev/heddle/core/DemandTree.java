@@ -215,12 +215,10 @@ final class DemandTree {
         right = Objects.requireNonNull(right.parent);
       }
     }
-    if (left.ranked && right.ranked && left.major != right.major) {
-      return left.major < right.major;
+    if (!left.ranked || !right.ranked || (left.major == right.major && left.minor == right.minor)) {
+      return outranks(left, right);
     }
-    return left.ranked && right.ranked && left.minor != right.minor
-        ? left.minor < right.minor
-        : outranks(left, right);
+    return left.major != right.major ? left.major < right.major : left.minor < right.minor;
   }
 
   private boolean outranks(Entry left, Entry right) {

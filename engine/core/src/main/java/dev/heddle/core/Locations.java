@@ -155,7 +155,7 @@ final class Locations {
   }
 
   private int slot(int hash, int probe) {
-    return ((int) (hash * 0x9E3779B97F4A7C15L >>> Integer.SIZE) + probe) & (byHash.length - 1);
+    return ((int) ((hash * 0x9E3779B97F4A7C15L) >>> Integer.SIZE) + probe) & (byHash.length - 1);
   }
 
   private void hash(Location location) {

@@ -125,7 +125,7 @@ final class PlaceIndex {
   }
 
   private static int slotOf(int location) {
-    return location * 0x9E3779B9 >>> (Integer.SIZE - SLOT_BITS);
+    return (location * 0x9E3779B9) >>> (Integer.SIZE - SLOT_BITS);
   }
 
   private static int after(int slot) {

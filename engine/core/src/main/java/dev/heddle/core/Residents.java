@@ -72,7 +72,7 @@ final class Residents extends RowTable {
     int bit = Long.numberOfTrailingZeros(~used & ALL_SLOTS);
     int word = (bit & 3) * Long.BYTES;
     int shift = bit & -Byte.SIZE;
-    long tags = getLong(block, word) & ~(0xffL << shift) | tag(application, key) << shift;
+    long tags = (getLong(block, word) & ~(0xffL << shift)) | tag(application, key) << shift;
     putLong(block, word, tags);
     putLong(block, USED, used | 1L << bit);
     putInt(block, CONTAINERS + slotOf(bit) * Integer.BYTES, container);
@@ -150,7 +150,7 @@ final class Residents extends RowTable {
   }
 
   private static long tag(int application, long key) {
-    return (key + ((long) application << 21)) * 0x9E3779B97F4A7C15L >>> 56;
+    return ((key + ((long) application << 21)) * 0x9E3779B97F4A7C15L) >>> 56;
   }
 
   private int newBlock() {

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +114,7 @@ record VictimPlan(int node, int count, List<Integer> victims) {
   private static @Nullable List<Integer> choose(
       State state, List<Candidate> candidates, List<Shortage> shortages) {
     int[] counted = state.advice.counted;
-    Map<QueueShare, long[]> staying = new IdentityHashMap<>();
+    IdentityHashMap<QueueShare, long[]> staying = new IdentityHashMap<>();
     List<Candidate> victims = new ArrayList<>();
     for (Candidate candidate : candidates) {
       if (helps(candidate, shortages, counted)) {

@@ -71,7 +71,7 @@ final class EventStream {
   private final Sampler sampler;
   private final Executor thread;
   private final String idPrefix;
-  private final List<Subscriber> subscribers = new CopyOnWriteArrayList<>();
+  private final CopyOnWriteArrayList<Subscriber> subscribers = new CopyOnWriteArrayList<>();
 
   /** What this tick has written for one subscriber, and can give the next. */
   private final Map<Long, String> texts = new HashMap<>();

@@ -15,6 +15,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -85,7 +86,9 @@ class MonitoringTest extends ClusterTestBase {
     assertThat(timed).isEqualTo(Meters.TIMED_ASKS_PER_SECOND);
     meters.endCycle(now + 2_000_000_000L, 0, true);
     meters.endCycle(now + 3_000_000_000L, 0, true);
-    assertThat(meters.countAsk() && meters.countAsk()).as("all, once it is quiet").isTrue();
+    assertThat(List.of(meters.countAsk(), meters.countAsk()))
+        .as("all, once it is quiet")
+        .containsOnly(true);
   }
 
   @Test
