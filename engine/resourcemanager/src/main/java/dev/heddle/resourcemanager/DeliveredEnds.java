@@ -5,6 +5,7 @@ import java.util.Arrays;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ends that masters have acknowledged, until their nodes are told that they may forget them. A
@@ -61,7 +62,8 @@ final class DeliveredEnds {
       rows[row + 2 * count - 1] = unfiled.getLong(i + 1);
       rows[row + 2 * count] = unfiled.getLong(i + 2);
       if (count == MOST_IN_ROW || unfiled.getLong(i) < 0) {
-        send(nodeAt(i));
+        Node node = nodes.find(nodeAt(i));
+        send(nodeAt(i), node == null ? null : node.link);
         sent++;
       }
     }
@@ -69,20 +71,15 @@ final class DeliveredEnds {
     return sent;
   }
 
-  /** Reads a node's row, to bring it into the cache. */
-  long touch(int node) {
-    return node < rows.length / ROW ? rows[node * ROW] : 0;
-  }
-
-  void send(int handle) {
-    int count = (int) touch(handle);
+  /** Tells a node of its ends, if it has a link with room. Either way they are forgotten here. */
+  void send(int handle, @Nullable NodeLink link) {
+    int count = handle < rows.length / ROW ? (int) rows[handle * ROW] : 0;
     if (count == 0) {
       return;
     }
     int row = handle * ROW;
     rows[row] = 0;
-    Node node = nodes.find(handle);
-    if (node != null && node.link.hasRoom()) {
+    if (link != null && link.hasRoom()) {
       var containers = message.wrap(buffer, 0).containersCount(count);
       for (int at = row + 1; at < row + 2 * count; at += 2) {
         cluster.write(
@@ -91,7 +88,7 @@ final class DeliveredEnds {
             rows[at + 1],
             containers.next().containerId());
       }
-      node.link.sendUnhurried(message);
+      link.sendUnhurried(message);
     }
   }
 

@@ -29,7 +29,7 @@ final class Links implements HubListener {
 
   @Override
   public long touch(Peer peer) {
-    return peer.attachment() instanceof NodeLink link ? nodes.touch(link) : 0;
+    return peer.attachment() instanceof NodeLink link ? link.heardAt + link.handle : 0;
   }
 
   @Override

@@ -52,13 +52,7 @@ final class Node {
   /** What it last said that it has. */
   long[] offered = {};
 
-  /** How far its clock was ahead when it was last told the time. */
-  long skewMillis;
-
   long suspectSince;
-
-  /** When the scheduler was last told that it lives. */
-  long heardAt;
 
   /** Its latest entry in the {@link NodeLog}, and what that says. */
   long logPosition;

@@ -2,6 +2,7 @@ package dev.heddle.resourcemanager;
 
 import dev.heddle.core.ContainerView;
 import dev.heddle.core.OrderSink;
+import dev.heddle.core.Scheduler;
 import dev.heddle.core.StopReason;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.transport.Message;
@@ -12,7 +13,18 @@ import org.jspecify.annotations.Nullable;
 final class NodeLink extends Link implements OrderSink {
   private final NodeProtocol protocol;
 
-  @Nullable Node node;
+  private @Nullable Node node;
+
+  // What each heartbeat and report needs is here, which spares them a cache miss on the node.
+
+  /** Its node's, while that is in the cluster. */
+  int handle = Scheduler.NONE;
+
+  /** When the scheduler was last told that the node lives. */
+  long heardAt;
+
+  /** How far the node's clock was ahead when it was last told the time. */
+  long skewMillis;
 
   /** It comes before the registration, so that an unhealthy node is never open. */
   @Nullable NodeHealth health;
@@ -30,7 +42,12 @@ final class NodeLink extends Link implements OrderSink {
 
   /** Its node, while that is in the cluster. */
   @Nullable Node member() {
-    return node == null || node.gone ? null : node;
+    return node;
+  }
+
+  void setMember(@Nullable Node member) {
+    node = member;
+    handle = member == null ? Scheduler.NONE : member.handle;
   }
 
   void lost() {

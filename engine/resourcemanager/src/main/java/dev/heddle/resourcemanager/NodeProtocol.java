@@ -99,23 +99,17 @@ final class NodeProtocol {
     return new NodeLink(peer, agenda, meters, this);
   }
 
-  /** Reads what a frame on this link is likely to need, to bring it into the cache. */
-  long touch(NodeLink link) {
-    Node node = link.node;
-    return node == null ? 0 : node.heardAt + delivered.touch(node.handle);
-  }
-
   void receive(NodeLink link, Message message) {
-    Node node = link.member();
+    boolean member = link.handle != Scheduler.NONE;
     int type = message.templateId();
-    if (node != null && type == ContainerStartedDecoder.TEMPLATE_ID) {
-      noteLife(node);
-      reports.started(node, message.decode(started).containerId());
-    } else if (node != null && type == ContainerFinishedDecoder.TEMPLATE_ID) {
-      noteLife(node);
-      reports.finished(node, message.decode(finished));
-    } else if (node != null && type == HeartbeatDecoder.TEMPLATE_ID) {
-      heartbeat(node, message.decode(heartbeat));
+    if (member && type == ContainerStartedDecoder.TEMPLATE_ID) {
+      noteLife(link);
+      reports.started(link.handle, message.decode(started).containerId());
+    } else if (member && type == ContainerFinishedDecoder.TEMPLATE_ID) {
+      noteLife(link);
+      reports.finished(link.handle, message.decode(finished));
+    } else if (member && type == HeartbeatDecoder.TEMPLATE_ID) {
+      heartbeat(link, message.decode(heartbeat));
     } else {
       reports.apply();
       receiveRare(link, message);
@@ -123,15 +117,15 @@ final class NodeProtocol {
   }
 
   /** Any message shows life, and a heartbeat may be queued behind many. */
-  private void noteLife(Node node) {
-    if (clock.now() - node.heardAt >= heartbeatInterval) {
-      hear(node);
+  private void noteLife(NodeLink link) {
+    if (clock.now() - link.heardAt >= heartbeatInterval) {
+      hear(link);
     }
   }
 
-  private void hear(Node node) {
-    node.heardAt = clock.now();
-    scheduler.heartbeat(node.handle);
+  private void hear(NodeLink link) {
+    link.heardAt = clock.now();
+    scheduler.heartbeat(link.handle);
   }
 
   private void receiveRare(NodeLink link, Message message) {
@@ -154,7 +148,7 @@ final class NodeProtocol {
       }
       return;
     }
-    noteLife(node);
+    noteLife(link);
     switch (type) {
       case ApplicationsHeldDecoder.TEMPLATE_ID ->
           held(node, message.decode(new ApplicationsHeldDecoder()));
@@ -285,21 +279,22 @@ final class NodeProtocol {
       resync(link, "the ResourceManager does not know the containers that the node runs");
       return;
     }
+    Node node;
     try {
-      link.node = nodes.register(id, rack, label, capacity, link);
+      node = nodes.register(id, rack, label, capacity, link);
     } catch (RefusedException e) {
       refuse(link, id + " cannot join: " + e.getMessage());
       return;
     }
+    link.setMember(node);
     link.told = false;
     log.atLevel(awaited == null ? Level.INFO : Level.DEBUG)
-        .log("Node {} registered in {}, with {}", id, rack, link.node.capacity);
+        .log("Node {} registered in {}, with {}", id, rack, node.capacity);
     if (!ignored.isEmpty()) {
       String key = SchedulerSettings.RESOURCE_TYPES.key();
       log.warn("Node {} offers {}, which are ignored because {} lacks them", id, ignored, key);
     }
-    Node node = link.node;
-    node.heardAt = clock.now();
+    link.heardAt = clock.now();
     welcome(link, node, skew);
     if (awaited != null) {
       reports.stopStrays(node, recovery.welcomeBack(awaited, node, listing));
@@ -309,11 +304,11 @@ final class NodeProtocol {
   /** The same node on a new link, which keeps the containers that it still has. */
   private void rejoin(NodeLink link, Node node, NodeListing listing, long skew) {
     log.info("Node {} is back, with {} containers running", node.id, listing.running());
-    node.link.node = null;
+    node.link.setMember(null);
     node.link = link;
-    link.node = node;
+    link.setMember(node);
     link.told = false;
-    hear(node);
+    hear(link);
     welcome(link, node, skew);
     node.strays.clear();
     reports.stopStrays(node, listing.reconcile(scheduler, node.handle));
@@ -325,22 +320,22 @@ final class NodeProtocol {
     if (link.health != null) {
       nodes.setHealth(node, link.health);
     }
-    node.skewMillis = skew;
+    link.skewMillis = skew;
     feed.heartbeat(node.handle, clock.wall(), skew, 0, 0);
     link.send(registered());
   }
 
-  private void heartbeat(Node node, HeartbeatDecoder message) {
-    hear(node);
+  private void heartbeat(NodeLink link, HeartbeatDecoder message) {
+    hear(link);
     meters.heartbeats.increment();
     long now = clock.wall();
     long skew = message.clockMillis() - now;
-    feed.heartbeat(node.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());
-    delivered.send(node.handle);
+    feed.heartbeat(link.handle, now, skew, message.memoryInUseMb(), message.millicoresInUse());
+    delivered.send(link.handle, link);
     // The node judges tokens by this clock, which it knows only as an offset from its own.
-    if (Math.abs((double) skew - node.skewMillis) > CLOCK_DRIFT_MILLIS) {
-      node.skewMillis = skew;
-      node.link.send(new ClockReadingEncoder().wrap(buffer, 0).clockMillis(now));
+    if (Math.abs((double) skew - link.skewMillis) > CLOCK_DRIFT_MILLIS) {
+      link.skewMillis = skew;
+      link.send(new ClockReadingEncoder().wrap(buffer, 0).clockMillis(now));
     }
   }
 

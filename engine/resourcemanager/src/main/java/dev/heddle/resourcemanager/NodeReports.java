@@ -40,22 +40,22 @@ final class NodeReports {
     this.recovery = recovery;
   }
 
-  void started(Node node, ContainerIdDecoder id) {
+  void started(int node, ContainerIdDecoder id) {
     if (cluster.owns(id)) {
-      gathered.started(node.handle, id.application(), id.attempt(), cluster.serial(id));
+      gathered.started(node, id.application(), id.attempt(), cluster.serial(id));
       note(node, id.buffer(), id.offset(), id.encodedLength(), 0);
     } else {
       apply();
-      startedUnknown(node, id);
+      startedUnknown(nodes.get(node), id);
     }
   }
 
-  void finished(Node node, ContainerFinishedDecoder message) {
+  void finished(int node, ContainerFinishedDecoder message) {
     ContainerIdDecoder id = message.containerId();
     if (cluster.owns(id)) {
       int block = message.encodedLength();
       gathered.finished(
-          node.handle,
+          node,
           id.application(),
           id.attempt(),
           cluster.serial(id),
@@ -64,7 +64,7 @@ final class NodeReports {
       note(node, message.buffer(), message.offset(), message.encodedLength(), block);
     } else {
       apply();
-      finishedUnknown(node, message);
+      finishedUnknown(nodes.get(node), message);
     }
   }
 
@@ -104,8 +104,8 @@ final class NodeReports {
     }
   }
 
-  private void note(Node node, DirectBuffer bytes, int offset, int length, int block) {
-    notes.addInt(node.handle);
+  private void note(int node, DirectBuffer bytes, int offset, int length, int block) {
+    notes.addInt(node);
     notes.addInt(copied);
     notes.addInt(block);
     copies.putBytes(copied, bytes, offset, length);

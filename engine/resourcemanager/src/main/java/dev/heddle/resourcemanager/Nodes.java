@@ -358,6 +358,9 @@ final class Nodes {
 
   private void unlist(Node node, NodeState state) {
     node.gone = true;
+    if (node.equals(node.link.member())) {
+      node.link.setMember(null);
+    }
     countHeard(node.suspect ? 0 : -1);
     byId.remove(node.id);
     byHandle[node.handle] = null;

@@ -15,6 +15,8 @@ import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.ContainerId;
 import dev.heddle.protocol.ExitStatus;
 import dev.heddle.protocol.HeddleException.Kind;
+import dev.heddle.protocol.NodeId;
+import dev.heddle.protocol.Resource;
 import dev.heddle.protocol.Submission;
 import dev.heddle.protocol.internal.AttemptReport;
 import dev.heddle.protocol.internal.AttemptState;
@@ -71,6 +73,37 @@ class RecoveryTest extends ClusterTestBase {
 
     ContainerId first = cluster.addNode(4096).nextLaunch().id();
     assertThat(first).isEqualTo(ContainerId.of(new AttemptId(waiting, 1), 1, 1));
+  }
+
+  @Test
+  void aNodeThatTheSchedulerRefusesLeavesTheRoster() {
+    start();
+    NodeId id = new NodeId("127.0.0.1", 9);
+    cluster.store.putAll(
+        FactJson.write(new Fact.NodeChanged(id, "no slash", "", Resource.of(1024, 1), false)));
+    assertThat(cluster.store).containsKey("node/" + id);
+
+    cluster.restart();
+
+    eventually(() -> assertThat(cluster.store).doesNotContainKey("node/" + id));
+  }
+
+  @Test
+  void aNodeThatComesBackAsItWasIsNoNewsToTheLedger() {
+    start();
+    FakeNode node = cluster.addNode(4096);
+    FakeMaster master = cluster.runUnmanaged();
+    Listed running = obtain(master, node);
+    String key = "node/" + node.id;
+    byte[] saved = cluster.store.get(key);
+
+    cluster.restart();
+    node.returnWith(4096, running);
+    master =
+        cluster.connectMaster(cluster.rm.relayAddress().resolve(), master.credential).register();
+    obtain(master, node);
+
+    assertThat(cluster.store.get(key)).isNotNull().isSameAs(saved);
   }
 
   @Test
