@@ -211,6 +211,6 @@ public final class FabricSuite {
   }
 
   private static void say(String step) {
-    System.err.println(LocalTime.now(ZoneId.systemDefault()).withNano(0) + " " + step);
+    System.err.println(String.format(Locale.ROOT, "%tT %s", LocalTime.now(ZoneId.systemDefault()), step));
   }
 }

@@ -121,7 +121,6 @@ public final class LoadGenerator implements AutoCloseable {
 
   /** Waits until every node and master has registered with a later ResourceManager. */
   void awaitRebuilt() throws InterruptedException {
-    await("the first node to find the restart", () -> nodes.registered() < fleet.nodes());
     await(
         "the cluster to be rebuilt",
         () -> nodes.registered() == fleet.nodes() && masters.inTouch() == fleet.masters());

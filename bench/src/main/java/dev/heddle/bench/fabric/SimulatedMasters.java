@@ -57,7 +57,6 @@ final class SimulatedMasters {
   private Containers.Index holdings;
   private long nextRequest;
   private int nextBeat;
-  private boolean restartExpected;
   private boolean patient;
   private long mostOwed;
 
@@ -77,7 +76,7 @@ final class SimulatedMasters {
 
   /** How many have had an answer to a call, which follows all that they said to register. */
   int inTouch() {
-    return count(master -> master.answered);
+    return count(master -> master.answered && !master.awaitsReset);
   }
 
   int finished() {
@@ -95,7 +94,7 @@ final class SimulatedMasters {
   }
 
   void expectRestart() {
-    restartExpected = true;
+    masters.forEach(master -> master.awaitsReset = true);
     holdings = stage.containers.byMaster(fleet.masters());
   }
 
@@ -145,6 +144,7 @@ final class SimulatedMasters {
 
     long calledNanos;
     boolean answered;
+    boolean awaitsReset;
     boolean finished;
     private boolean registered;
     private int responseId;
@@ -212,10 +212,11 @@ final class SimulatedMasters {
       if (finished) {
         return;
       }
-      if (!restartExpected) {
+      if (!awaitsReset) {
         throw fault("is forgotten: the ResourceManager has restarted, or has dropped it");
       }
       registered = false;
+      awaitsReset = false;
       answered = false;
       responseId = 0;
       lastEvent = 0;

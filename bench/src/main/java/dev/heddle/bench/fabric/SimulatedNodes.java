@@ -91,8 +91,9 @@ final class SimulatedNodes {
     beats.setRate(links.length, System.nanoTime());
   }
 
+  /** How many the latest ResourceManager has taken. */
   int registered() {
-    return registered.cardinality();
+    return welcomed;
   }
 
   /** The last that a link said of why it does not work. */
@@ -103,6 +104,7 @@ final class SimulatedNodes {
   /** No container may start or end until all have registered again. */
   void expectRestart() {
     restartExpected = true;
+    welcomed = 0;
     listing = stage.containers.byNode(links.length);
   }
 
