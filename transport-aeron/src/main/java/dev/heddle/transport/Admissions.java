@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.aeron.protocol.SetupFlyweight;
@@ -58,6 +60,6 @@ final class Admissions {
       return false;
     }
     byte[] key = keys.accepts(frame.keyId()) ? keys.keyOf(frame.sender(), frame.keyId()) : null;
-    return key != null && frame.isSignedWith(LinkKey.of(key));
+    return key != null && frame.isSignedWith(SipHash.of(key));
   }
 }

@@ -24,8 +24,8 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
   private final ArrayDeque<Connected> writing = new ArrayDeque<>();
   private final Batch socketBatch = new Batch(this::offerToSocket);
   private final IntArrayList addressees = new IntArrayList();
-  private final Consumer<Frame> noteAddressee = frame -> addressees.addInt(memberOf(frame));
-  private final Consumer<Frame> passOn = frame -> members.get(memberOf(frame)).hear(frame);
+  private final Consumer<Frame> noteAddressee = this::noteAddressee;
+  private final Consumer<Frame> passOn = this::passOn;
 
   /** Keeps the compiler from dropping the reads that fetch senders ahead. */
   @SuppressWarnings("UnusedVariable")
@@ -117,6 +117,14 @@ final class AeronCrowd extends AeronEndpoint implements Crowd {
     }
     touched += sum;
     return Batch.unpack(frames, length, passOn);
+  }
+
+  private void noteAddressee(Frame frame) {
+    addressees.addInt(memberOf(frame));
+  }
+
+  private void passOn(Frame frame) {
+    members.get(memberOf(frame)).hear(frame);
   }
 
   private int memberOf(Frame frame) {

@@ -76,6 +76,10 @@ final class Batch {
     return length == 0;
   }
 
+  boolean isEmpty() {
+    return length == 0;
+  }
+
   void clear() {
     urgent = false;
     length = 0;

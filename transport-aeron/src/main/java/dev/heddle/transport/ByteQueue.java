@@ -12,17 +12,17 @@ final class ByteQueue {
   private int headOffset;
   private int size;
 
+  // The page where the last peek ended, and how far it is from the head's start, or a negative
+  // number. The next peek mostly goes on from there, and need not walk what is still unacknowledged.
+  private int mark;
+  private int markStart = -1;
+
   ByteQueue(Pages pages) {
     this.pages = pages;
   }
 
   int size() {
     return size;
-  }
-
-  /** Reads its first byte, to bring that into the cache. */
-  int touch() {
-    return head == NONE ? 0 : pages.slab(head)[Pages.offset(head) + headOffset];
   }
 
   void append(DirectBuffer source, int offset, int length) {
@@ -41,20 +41,25 @@ final class ByteQueue {
 
   /** Copies bytes out, starting {@code skip} bytes from the front, and leaves them queued. */
   void peek(int skip, byte[] target, int offset, int length) {
-    int from = headOffset + skip;
-    int page = head;
-    int tailStart = (headOffset + size - 1) / Pages.BYTES * Pages.BYTES;
-    if (from >= tailStart) {
-      from -= tailStart;
-      page = tail;
+    if (length == 0) {
+      return;
     }
-    for (int done = 0; done < length; page = pages.next(page)) {
-      if (from < Pages.BYTES) {
-        int part = Math.min(length - done, Pages.BYTES - from);
-        System.arraycopy(pages.slab(page), Pages.offset(page) + from, target, offset + done, part);
+    int from = headOffset + skip;
+    if (markStart < 0 || markStart > from) {
+      mark = head;
+      markStart = 0;
+    }
+    for (int done = 0; done < length; ) {
+      int within = from + done - markStart;
+      if (within < Pages.BYTES) {
+        int part = Math.min(length - done, Pages.BYTES - within);
+        System.arraycopy(
+            pages.slab(mark), Pages.offset(mark) + within, target, offset + done, part);
         done += part;
+      } else {
+        mark = pages.next(mark);
+        markStart += Pages.BYTES;
       }
-      from = Math.max(0, from - Pages.BYTES);
     }
   }
 
@@ -71,8 +76,10 @@ final class ByteQueue {
       head = page == tail ? NONE : pages.next(page);
       pages.give(page);
       headOffset -= Pages.BYTES;
+      markStart = Math.max(-1, markStart - Pages.BYTES);
     }
     if (size == 0) {
+      markStart = -1;
       tail = NONE;
       headOffset = 0;
     }

@@ -48,11 +48,6 @@ final class DeliveryStream {
     return acknowledged + backlog.size() + splitter.touch();
   }
 
-  /** The same for making a frame. */
-  long touchBacklog() {
-    return backlog.touch();
-  }
-
   boolean isWritable() {
     boolean full = backlog.size() >= BACKLOG_BYTES;
     writerWaiting |= full;

@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import org.agrona.concurrent.UnsafeBuffer;
@@ -26,7 +28,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 final class Frame {
   static final int VERSION = 1;
   static final int HEADER_BYTES = 68;
-  static final int MAC_BYTES = LinkKey.TAG_BYTES;
+  static final int MAC_BYTES = SipHash.TAG_BYTES;
   static final int MIN_BYTES = HEADER_BYTES + MAC_BYTES;
 
   /** With Aeron's 32-byte header, an eighth of a term. */
@@ -214,12 +216,12 @@ final class Frame {
     return put(ACK, ack);
   }
 
-  Frame sign(LinkKey key) {
+  Frame sign(SipHash key) {
     key.sign(bytes, start + VERSION_AT, start + length() - MAC_BYTES);
     return this;
   }
 
-  boolean isSignedWith(LinkKey key) {
+  boolean isSignedWith(SipHash key) {
     return key.hasSigned(bytes, start + VERSION_AT, start + length() - MAC_BYTES);
   }
 

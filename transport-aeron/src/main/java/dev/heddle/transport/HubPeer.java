@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import org.agrona.sbe.MessageEncoderFlyweight;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
   private final long low;
 
   private int keyId;
-  private LinkKey key;
+  private SipHash key;
   private Session session;
   private long route;
   private boolean queuedUrgent;
@@ -40,7 +42,7 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
 
   private @Nullable Object attachment;
 
-  HubPeer(HubProtocol hub, Session session, Frame hello, LinkKey key, long epoch) {
+  HubPeer(HubProtocol hub, Session session, Frame hello, SipHash key, long epoch) {
     this.hub = hub;
     this.session = session;
     this.key = key;
@@ -65,12 +67,12 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
     return frame.epoch() == epoch && frame.names(kind, high, low);
   }
 
-  @Nullable LinkKey knownKey(int id) {
+  @Nullable SipHash knownKey(int id) {
     return id == keyId ? key : null;
   }
 
   /** Only a fresh, authentic frame may say where the peer is now. */
-  void follow(Session from, Frame frame, LinkKey provenKey) {
+  void follow(Session from, Frame frame, SipHash provenKey) {
     keyId = frame.keyId();
     if (!key.equals(provenKey)) {
       key = provenKey;
@@ -88,12 +90,21 @@ final class HubPeer implements Peer, MessageSplitter.Sink {
     if (queuedUrgent || state == State.GONE || !stream.hasFrame()) {
       return;
     }
-    if (stream.isPressing(urgentUpTo)) {
+    boolean pressing = stream.isPressing(urgentUpTo);
+    if (kind == SenderId.Kind.NODE) {
+      if (pressing) {
+        session.hurryNodes();
+      }
+      if (!queuedUnhurried) {
+        queuedUnhurried = true;
+        session.enqueueNode(this);
+      }
+    } else if (pressing) {
       queuedUrgent = true;
-      session.enqueue(this, true);
+      session.enqueueMaster(this, true);
     } else if (!queuedUnhurried) {
       queuedUnhurried = true;
-      session.enqueue(this, false);
+      session.enqueueMaster(this, false);
     }
   }
 

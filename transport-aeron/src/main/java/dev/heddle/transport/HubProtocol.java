@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.heddle.transport.HubPeer.State;
@@ -29,7 +31,7 @@ final class HubProtocol {
   private final Frame reply = new Frame(Frame.MIN_BYTES);
   private final long[] authors = new long[Frame.MAX_BYTES / Frame.MIN_BYTES];
   private int authorCount;
-  private final Consumer<Frame> noteAuthor = frame -> authors[authorCount++] = frame.epoch();
+  private final Consumer<Frame> noteAuthor = this::noteAuthor;
 
   /** Keeps the compiler from dropping the reads that fetch peers ahead. */
   @SuppressWarnings("UnusedVariable")
@@ -37,7 +39,7 @@ final class HubProtocol {
 
   private @Nullable HubListener listener;
   private byte[] lastSecret = new byte[0];
-  private @Nullable LinkKey lastKey;
+  private @Nullable SipHash lastKey;
   private long nowNanos;
   private long nextExpiryNanos;
 
@@ -90,6 +92,10 @@ final class HubProtocol {
     return Batch.unpack(frames, length, reader);
   }
 
+  private void noteAuthor(Frame frame) {
+    authors[authorCount++] = frame.epoch();
+  }
+
   void receive(Session session, Frame frame) {
     try {
       if (frame.version() != Frame.VERSION) {
@@ -121,7 +127,7 @@ final class HubProtocol {
 
   private void authenticate(Session session, Frame frame) {
     HubPeer peer = frame.type() == Frame.UP ? incarnations.authorOf(frame) : null;
-    LinkKey key = peer == null ? null : peer.knownKey(frame.keyId());
+    SipHash key = peer == null ? null : peer.knownKey(frame.keyId());
     if (!keys.accepts(frame.keyId())) {
       key = null;
     } else if (key == null) {
@@ -145,19 +151,19 @@ final class HubProtocol {
   }
 
   /** All nodes have the same secret, and share one key that stays in the processor's cache. */
-  private @Nullable LinkKey resolveKey(Frame frame) {
+  private @Nullable SipHash resolveKey(Frame frame) {
     byte[] secret = keys.keyOf(frame.sender(), frame.keyId());
     if (secret == null || frame.kind() != SenderId.Kind.NODE) {
-      return secret == null ? null : LinkKey.of(secret);
+      return secret == null ? null : SipHash.of(secret);
     }
     if (lastKey == null || !MessageDigest.isEqual(secret, lastSecret)) {
       lastSecret = secret;
-      lastKey = LinkKey.of(secret);
+      lastKey = SipHash.of(secret);
     }
     return lastKey;
   }
 
-  private void greet(Session session, Frame hello, LinkKey key) {
+  private void greet(Session session, Frame hello, SipHash key) {
     HubPeer live = peers.senderOf(hello);
     if (live != null && live.nonce == hello.serial()) {
       workspace.rejections.add(Rejection.REPLAYED, live, "a greeting was repeated");
@@ -237,7 +243,7 @@ final class HubProtocol {
     lingering.remove(peer);
   }
 
-  private void answer(Session session, Frame to, int type, long epoch, LinkKey key) {
+  private void answer(Session session, Frame to, int type, long epoch, SipHash key) {
     reply.begin(type, to.sender(), to.keyId(), epoch).route(to.route()).serial(to.serial());
     session.reply(reply.sign(key));
   }

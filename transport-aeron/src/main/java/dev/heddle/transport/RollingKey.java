@@ -1,26 +1,28 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import org.jspecify.annotations.Nullable;
 
 /** The key with which a sender signs, and the one before it until the hub has followed. */
 final class RollingKey {
   private final SenderKey source;
   private int id;
-  private LinkKey key;
+  private SipHash key;
   private int previousId;
-  private @Nullable LinkKey previous;
+  private @Nullable SipHash previous;
 
   RollingKey(SenderKey source) {
     this.source = source;
     id = source.keyId.getAsInt();
-    key = LinkKey.of(source.keyOf.apply(id));
+    key = SipHash.of(source.keyOf.apply(id));
   }
 
   int id() {
     return id;
   }
 
-  LinkKey key() {
+  SipHash key() {
     return key;
   }
 
@@ -31,7 +33,7 @@ final class RollingKey {
       previousId = id;
       previous = key;
       id = latest;
-      key = LinkKey.of(source.keyOf.apply(latest));
+      key = SipHash.of(source.keyOf.apply(latest));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -14,7 +16,7 @@ public record SenderId(Kind kind, long high, long low) {
 
   /** The id of the node that serves HTTP at this host, spelled just so, and port. */
   public static SenderId node(String host, int httpPort) {
-    ByteBuffer hash = ByteBuffer.wrap(LinkKey.sha256((host + ":" + httpPort).getBytes(UTF_8)));
+    ByteBuffer hash = ByteBuffer.wrap(SipHash.sha256((host + ":" + httpPort).getBytes(UTF_8)));
     return new SenderId(Kind.NODE, hash.getLong(), hash.getLong());
   }
 

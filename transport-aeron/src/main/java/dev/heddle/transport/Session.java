@@ -9,26 +9,32 @@ final class Session {
   private static final int MAX_REPLY_BYTES = 1 << 20;
 
   private final String name;
-  private final Batch batch;
   private final ByteQueue replies;
-  private final ArrayDeque<HubPeer> ready = new ArrayDeque<>();
 
-  /** The peers whose frames can wait for the session's turn, and how many of them have had it. */
-  private final ArrayDeque<HubPeer> unhurried = new ArrayDeque<>();
+  /** Replies, and masters' frames that cannot wait. */
+  private final Batch prompt;
 
+  /** The frames that wait for the session's turn, or for one among them that cannot. */
+  private final Batch gathered;
+
+  /** A node's frame is made at once, since by the session's turn it would have left the cache. */
+  private final ArrayDeque<HubPeer> nodes = new ArrayDeque<>();
+
+  private final ArrayDeque<HubPeer> urgentMasters = new ArrayDeque<>();
+
+  /** A master's is made at that turn, so that it holds all that has come by then. */
+  private final ArrayDeque<HubPeer> unhurriedMasters = new ArrayDeque<>();
+
+  /** How many of those have had their turn. */
   private int released;
+
+  private boolean gatheredIsDue;
   private boolean closed;
-
-  /** Keeps the compiler from dropping the reads that fetch peers ahead. */
-  @SuppressWarnings("UnusedVariable")
-  private long touched;
-
-  private final Consumer<HubPeer> toucher =
-      peer -> touched += peer.touch() + peer.stream.touchBacklog();
 
   Session(String name, Workspace workspace, Batch.Wire wire) {
     this.name = name;
-    batch = new Batch(wire);
+    prompt = new Batch(wire);
+    gathered = new Batch(wire);
     replies = new ByteQueue(workspace.pages);
   }
 
@@ -39,54 +45,80 @@ final class Session {
     }
   }
 
-  void enqueue(HubPeer peer, boolean urgent) {
+  void enqueueNode(HubPeer peer) {
     if (!closed) {
-      (urgent ? ready : unhurried).add(peer);
+      nodes.add(peer);
+    }
+  }
+
+  /** A node's frame cannot wait, and must not overtake that node's earlier ones. */
+  void hurryNodes() {
+    gatheredIsDue = true;
+  }
+
+  void enqueueMaster(HubPeer peer, boolean urgent) {
+    if (!closed) {
+      (urgent ? urgentMasters : unhurriedMasters).add(peer);
     }
   }
 
   boolean isHolding() {
-    return released == 0 && !unhurried.isEmpty();
+    return !gatheredIsDue && !(gathered.isEmpty() && unhurriedMasters.isEmpty());
   }
 
   /** Lets the frames that have been waiting go with the next flush. */
   void release() {
-    released = unhurried.size();
-    unhurried.forEach(toucher);
+    released = unhurriedMasters.size();
+    gatheredIsDue = true;
   }
 
   /** Writes until there is nothing more or the wire is busy. Returns the number of frames. */
   int flush() {
-    int frames = 0;
-    for (; replies.size() > 0 && batch.makeRoom(Frame.MIN_BYTES); frames++) {
-      Frame frame = batch.next();
-      replies.take(frame.bytes, frame.start(), Frame.MIN_BYTES);
-      batch.add(frame);
+    // A master's frames may be in either batch, so each is finished before the other is begun.
+    if (!prompt.transmit()) {
+      return 0;
     }
-    // They have waited, and are few enough. Going last, they could be starved.
-    for (; released > 0 && unhurried.element().takeTurn(this, batch, false); frames++) {
-      unhurried.remove();
+    int frames = 0;
+    for (; !nodes.isEmpty() && nodes.element().takeTurn(this, gathered, false); frames++) {
+      nodes.remove();
+    }
+    for (; released > 0 && unhurriedMasters.element().takeTurn(this, gathered, false); frames++) {
+      unhurriedMasters.remove();
       released--;
     }
-    for (HubPeer peer = ready.peek(); peer != null && peer.takeTurn(this, batch, true); frames++) {
-      ready.remove();
-      peer = ready.peek();
-    }
-    batch.transmit();
-    return frames;
+    boolean unfinished = released > 0 || !nodes.isEmpty();
+    gatheredIsDue = unfinished || (gatheredIsDue && !gathered.transmit());
+    return gatheredIsDue ? frames : frames + flushPrompt();
   }
 
   /** Its peers keep their state, and carry on when they are heard on another session. */
   void close() {
     closed = true;
     replies.clear();
-    ready.clear();
-    unhurried.clear();
+    nodes.clear();
+    urgentMasters.clear();
+    unhurriedMasters.clear();
     released = 0;
   }
 
   @Override
   public String toString() {
     return name;
+  }
+
+  private int flushPrompt() {
+    int frames = 0;
+    for (; replies.size() > 0 && prompt.makeRoom(Frame.MIN_BYTES); frames++) {
+      Frame frame = prompt.next();
+      replies.take(frame.bytes, frame.start(), Frame.MIN_BYTES);
+      prompt.add(frame);
+    }
+    for (;
+        !urgentMasters.isEmpty() && urgentMasters.element().takeTurn(this, prompt, true);
+        frames++) {
+      urgentMasters.remove();
+    }
+    prompt.transmit();
+    return frames;
   }
 }

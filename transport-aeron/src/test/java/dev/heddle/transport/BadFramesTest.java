@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static dev.heddle.transport.Samples.NODE;
 import static dev.heddle.transport.SimulatedLink.bytesOf;
 import static dev.heddle.transport.SimulatedLink.frameOf;
@@ -136,7 +138,7 @@ class BadFramesTest {
           .serial(frame.serial() + 1)
           .sequence(genuine.sequence() + stream.position());
       stream.get(frame.bytes, frame.payloadOffset(), length);
-      link.hub.receive(link.session, frame.sign(LinkKey.of(Samples.secretOf(NODE))));
+      link.hub.receive(link.session, frame.sign(SipHash.of(Samples.secretOf(NODE))));
     }
     assertThat(link.atHub.malformed)
         .hasSize(201)
@@ -152,7 +154,7 @@ class BadFramesTest {
     byte[] genuine = link.up.get(0);
     for (Frame frame :
         List.of(frameOf(genuine).ack(1), frameOf(genuine).sequence(Long.MIN_VALUE))) {
-      link.hub.receive(stranger, frame.sign(LinkKey.of(Samples.secretOf(NODE))));
+      link.hub.receive(stranger, frame.sign(SipHash.of(Samples.secretOf(NODE))));
     }
     link.deliver();
     assertThat(rejected(Rejection.MALFORMED_FRAME)).isEqualTo(2);

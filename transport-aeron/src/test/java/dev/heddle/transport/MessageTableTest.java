@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import static dev.heddle.transport.SimulatedLink.frameOf;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -92,7 +94,7 @@ class MessageTableTest {
 
   private Frame signed(Frame frame, int keyId, byte[] key) {
     frame.buffer.putInt(64, keyId, LITTLE_ENDIAN);
-    return frame.sign(LinkKey.of(key));
+    return frame.sign(SipHash.of(key));
   }
 
   private void open(SenderId sender) {

@@ -18,28 +18,29 @@ final class Containers {
 
   /** The running containers, by node or by master. */
   final class Index {
-    private final int[] first;
-    private final int[] next = new int[count];
-    private final int[] sizes;
+    private final int[] starts;
+
+    /** Each group's lie together, as they would on its own machine. */
+    private final long[] sorted = new long[2 * count];
 
     private Index(int groups, IntUnaryOperator groupOf) {
-      first = new int[groups];
-      sizes = new int[groups];
+      starts = new int[groups + 1];
       for (int i = 0; i < count; i++) {
-        int group = groupOf.applyAsInt(i);
-        next[i] = first[group];
-        first[group] = i;
-        sizes[group]++;
+        starts[groupOf.applyAsInt(i)]++;
+      }
+      Arrays.parallelPrefix(starts, Integer::sum);
+      for (int i = 0; i < count; i++) {
+        System.arraycopy(running, 2 * i, sorted, 2 * --starts[groupOf.applyAsInt(i)], 2);
       }
     }
 
     int size(int group) {
-      return sizes[group];
+      return starts[group + 1] - starts[group];
     }
 
     void forEach(int group, Visitor visitor) {
-      for (int left = sizes[group], i = first[group]; left > 0; left--, i = next[i]) {
-        visitor.visit(running[2 * i], running[2 * i + 1]);
+      for (int i = starts[group]; i < starts[group + 1]; i++) {
+        visitor.visit(sorted[2 * i], sorted[2 * i + 1]);
       }
     }
   }

@@ -47,7 +47,7 @@ final class FabricOptions {
   @Nullable Integer containers;
 
   @Option(names = "--rate", description = "Containers asked for each second.")
-  int rate = 150_000;
+  int rate = 105_000;
 
   @Option(names = "--ask", description = "Containers in each ask.")
   int ask = 16;

@@ -169,12 +169,15 @@ public final class FabricSuite {
     manager.destroyForcibly().waitFor();
     long start = System.nanoTime();
     daemons.start("rm", conf);
-    load.awaitRebuilt();
+    load.awaitNodesBack();
     long rebuilt = target.containers();
     Stage.check(
         rebuilt == containers, "of " + containers + " containers, " + rebuilt + " are back");
     figures.put("rebuildSeconds", (System.nanoTime() - start) / 1e9);
     figures.put("rebuiltContainers", (double) rebuilt);
+    load.awaitMastersBack();
+    figures.put("rebuildWithMastersSeconds", (System.nanoTime() - start) / 1e9);
+    say("Rebuilt");
 
     // The containers that it took over must end like any others.
     load.setRate(options.rate / 10.0);

@@ -119,11 +119,14 @@ public final class LoadGenerator implements AutoCloseable {
     perform(masters::expectRestart);
   }
 
-  /** Waits until every node and master has registered with a later ResourceManager. */
-  void awaitRebuilt() throws InterruptedException {
-    await(
-        "the cluster to be rebuilt",
-        () -> nodes.registered() == fleet.nodes() && masters.inTouch() == fleet.masters());
+  /** Waits until every node has registered with a later ResourceManager. */
+  void awaitNodesBack() throws InterruptedException {
+    await("the nodes to be back", () -> nodes.registered() == fleet.nodes());
+  }
+
+  /** Waits until it has also checked every master's list of containers. */
+  void awaitMastersBack() throws InterruptedException {
+    await("the masters to be back", () -> masters.inTouch() == fleet.masters());
   }
 
   <T> T read(Function<Tally, T> question) throws InterruptedException {

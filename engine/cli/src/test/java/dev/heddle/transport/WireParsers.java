@@ -1,5 +1,7 @@
 package dev.heddle.transport;
 
+import dev.heddle.protocol.internal.SipHash;
+
 import dev.heddle.transport.wire.MessageHeaderDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -37,7 +39,7 @@ public final class WireParsers {
         length,
         frame -> {
           hub.receive(session, frame);
-          hub.receive(session, frame.sign(LinkKey.of(KEY)));
+          hub.receive(session, frame.sign(SipHash.of(KEY)));
         });
     session.release();
     session.flush();
@@ -61,7 +63,7 @@ public final class WireParsers {
     List<byte[]> seeds = new ArrayList<>();
     if (frames) {
       Frame hello = new Frame(Frame.MIN_BYTES).begin(Frame.HELLO, NODE, 1, 0);
-      return List.of(hello.sign(LinkKey.of(KEY)).bytes);
+      return List.of(hello.sign(SipHash.of(KEY)).bytes);
     }
     // A message of zeros is well formed at one length: that of its empty groups and texts.
     DECODERS.forEach(

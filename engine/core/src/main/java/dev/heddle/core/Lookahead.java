@@ -59,6 +59,16 @@ final class Lookahead {
     sum += read;
   }
 
+  /** For sending notices that have waited. */
+  void unsent(Notices notices) {
+    long last = Math.min(notices.end, notices.sent + BATCH);
+    long read = 0;
+    for (long position = notices.sent; position < last; position++) {
+      read += state.containerTable.node(notices.container(position));
+    }
+    sum += read;
+  }
+
   /** For acknowledging notices, up to a position. */
   void notices(Application application, long end) {
     Notices notices = application.notices;

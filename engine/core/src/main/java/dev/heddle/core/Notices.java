@@ -38,6 +38,9 @@ final class Notices {
   /** The number of the last warning or reprieve. */
   private long lastWarning;
 
+  /** The number of the last notice that is not a completion. */
+  private long lastPressing;
+
   long acknowledged;
   long sent;
   long end;
@@ -57,7 +60,13 @@ final class Notices {
     if (ask == WARNING || ask == REPRIEVE) {
       lastWarning = end + 1;
     }
+    lastPressing = ask == COMPLETION ? lastPressing : end + 1;
     return (int) end++;
+  }
+
+  /** Whether nothing is unsent but completions. */
+  boolean onlyEndsAreUnsent() {
+    return sent >= lastPressing;
   }
 
   /** Withdraws an unsent grant, and any warning about its container. */
@@ -72,6 +81,7 @@ final class Notices {
 
   void reset() {
     lastWarning = 0;
+    lastPressing = 0;
     acknowledged = 0;
     sent = 0;
     end = 0;

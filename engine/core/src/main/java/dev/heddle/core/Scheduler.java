@@ -101,6 +101,20 @@ public final class Scheduler {
     return state.masters.pollWithNews();
   }
 
+  /** Whether its unsent notices are all completions, which may be left to gather. */
+  public boolean hasOnlyEnds(int application) {
+    Application found = applications.find(application);
+    return found != null && found.notices.onlyEndsAreUnsent();
+  }
+
+  /** Says that notices which have gathered are about to be drained, which makes that quicker. */
+  public void expectDrain(int application) {
+    Application found = applications.find(application);
+    if (found != null) {
+      state.lookahead.unsent(found.notices);
+    }
+  }
+
   /**
    * Hands over an application's unsent notices. Returns false if the sink declined one; drain again
    * when it has room, for the application is polled again only when there is more news.

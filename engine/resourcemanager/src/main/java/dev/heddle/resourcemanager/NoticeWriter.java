@@ -50,6 +50,7 @@ final class NoticeWriter implements NoticeSink {
 
   NoticeSink to(MasterLink link) {
     target = link;
+    nodes.fetchGranted();
     return this;
   }
 

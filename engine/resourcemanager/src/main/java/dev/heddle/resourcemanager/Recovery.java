@@ -118,6 +118,11 @@ final class Recovery {
     }
   }
 
+  /** Whether no node of an earlier epoch has come back lately. */
+  boolean isLull() {
+    return clock.now() - lastReturn >= LULL_MILLIS;
+  }
+
   boolean mayGrant() {
     return wanted <= 0;
   }
@@ -190,10 +195,6 @@ final class Recovery {
   /** A node is on a new link, and may not have had the questions on the old one. */
   void inquireAgain(Node node) {
     inquiries.getOrDefault(node, Map.of()).keySet().forEach(id -> inquire(node, id));
-  }
-
-  private boolean isLull() {
-    return clock.now() - lastReturn >= LULL_MILLIS;
   }
 
   private void judgeOverdue(Consumer<Node> judge) {

@@ -48,6 +48,7 @@ final class SchedulerAgent implements AgentThread.Agent {
   private final Applications applications;
   private final Masters masters;
   private final Links links;
+  private final News news;
   private final NodeProtocol nodeProtocol;
   private final DeliveredEnds delivered;
   private final Cluster cluster;
@@ -116,6 +117,7 @@ final class SchedulerAgent implements AgentThread.Agent {
         new Links(
             nodeProtocol,
             new MasterProtocol(context, applications, masters, nodes, explanations, recovery));
+    news = new News(scheduler, this::tellMaster);
     ledger.onReady(hub::wakeup);
   }
 
@@ -168,8 +170,11 @@ final class SchedulerAgent implements AgentThread.Agent {
     boolean atRest = !recovery.mayGrant() || scheduler.schedule(STEPS_PER_CYCLE);
     work += (atRest ? 0 : 1) + polled.answerDue(atRest);
     cluster.reserveIds(ledger);
-    nodes.recordSuspicions();
-    work += ledger.poll() + sendNews() + sendOrders() + nodes.sendFarewells(BATCH);
+    // While nodes pour back after a restart, their heartbeats queue behind the others' listings.
+    if (recovery.isLull()) {
+      nodes.recordSuspicions();
+    }
+    work += ledger.poll() + news.send(clock.now()) + sendOrders() + nodes.sendFarewells(BATCH);
     feed.endCycle();
     watchdog.endWork();
     work += hub.flush() + delivered.file();
@@ -180,7 +185,8 @@ final class SchedulerAgent implements AgentThread.Agent {
 
   @Override
   public void idle() {
-    long wait = Math.min(scheduler.nextDeadline(), agenda.nextDeadline()) - clock.now();
+    long deadline = Math.min(scheduler.nextDeadline(), agenda.nextDeadline());
+    long wait = Math.min(deadline, news.nextDeadline(clock.now())) - clock.now();
     if (!ledger.isLeading()) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(HELD_IDLE_MILLIS));
     } else if (!recovery.mayGrant()) {
@@ -196,16 +202,12 @@ final class SchedulerAgent implements AgentThread.Agent {
     hub.wakeup();
   }
 
-  private int sendNews() {
-    int done = 0;
-    for (int number; (number = scheduler.pollApplicationWithNews()) != Scheduler.NONE; done++) {
-      Application application = applications.find(number);
-      MasterChannel channel = application == null ? null : application.attempt().channel;
-      if (channel != null) {
-        channel.hasNews();
-      }
+  private void tellMaster(int number) {
+    Application application = applications.find(number);
+    MasterChannel channel = application == null ? null : application.attempt().channel;
+    if (channel != null) {
+      channel.hasNews();
     }
-    return done;
   }
 
   private int sendOrders() {
@@ -221,6 +223,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     public void containerGranted(ContainerView container) {
       Application application = live(container.application());
       application.nodes.add(container.node());
+      nodes.noteGrant(container.node());
       meters.granted.increment();
       feed.granted(container, clock.wall());
       if (container.isMaster()) {

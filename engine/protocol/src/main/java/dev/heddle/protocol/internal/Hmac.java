@@ -9,10 +9,10 @@ import java.security.NoSuchAlgorithmException;
  * and the JCE policy on first use, which a short-lived command would feel.
  */
 final class Hmac {
-  static final int BLOCK = 64;
+  private static final int BLOCK = 64;
   static final int LENGTH = 32;
-  static final byte INNER_PAD = 0x36;
-  static final byte OUTER_PAD = 0x5c;
+  private static final byte INNER_PAD = 0x36;
+  private static final byte OUTER_PAD = 0x5c;
 
   private Hmac() {}
 
@@ -30,10 +30,7 @@ final class Hmac {
   }
 
   static byte[] of(byte[] key, byte[] message, int offset, int length) {
-    return of(sha256(), key, message, offset, length);
-  }
-
-  static byte[] of(MessageDigest digest, byte[] key, byte[] message, int offset, int length) {
+    MessageDigest digest = sha256();
     byte[] shortKey = key.length > BLOCK ? digest.digest(key) : key;
     digest.update(padded(shortKey, INNER_PAD));
     digest.update(message, offset, length);

@@ -21,8 +21,7 @@ public final class TokenReader {
   private record Header(int keyId, AttemptId attempt, String user) {}
 
   private final ClusterKeys keys;
-  private final MessageDigest digest = Hmac.sha256();
-  private final Map<Header, byte[]> attemptKeys = new HashMap<>();
+  private final Map<Header, SipHash> attemptKeys = new HashMap<>();
 
   public TokenReader(ClusterKeys keys) {
     this.keys = keys;
@@ -34,7 +33,7 @@ public final class TokenReader {
   }
 
   ContainerToken read(byte[] token, boolean started) {
-    int tagStart = token.length - TokenSigner.TAG_LENGTH;
+    int tagStart = token.length - SipHash.TAG_BYTES;
     if (tagStart <= 0 || token.length > TokenSigner.MAX_LENGTH) {
       throw malformed();
     }
@@ -65,14 +64,10 @@ public final class TokenReader {
                 + " has been retired, or has not reached this node");
       }
       Header header = new Header(keyId, attempt, user);
-      byte[] known = attemptKeys.get(header);
-      byte[] attemptKey =
-          known != null ? known : Hmac.of(keys.containerTokenKey(keyId), token, 0, in.position());
-      byte[] tag =
-          Arrays.copyOf(
-              Hmac.of(digest, attemptKey, token, in.position(), in.remaining()),
-              TokenSigner.TAG_LENGTH);
-      if (!MessageDigest.isEqual(tag, Arrays.copyOfRange(token, tagStart, token.length))) {
+      SipHash known = attemptKeys.get(header);
+      SipHash attemptKey =
+          known != null ? known : TokenSigner.attemptKey(keys, keyId, token, in.position());
+      if (!attemptKey.hasSigned(token, in.position(), tagStart)) {
         throw new HeddleException(
             Kind.FORBIDDEN,
             "the container token's signature is wrong: it was altered, or made with another cluster secret");

@@ -12,18 +12,17 @@ import java.util.Arrays;
 import java.util.function.IntSupplier;
 
 /**
- * Signs container tokens without allocating. One thread uses a signer.
+ * Signs container tokens without allocating. One thread at a time signs for an owner.
  *
  * <pre>
  * header  version, key id, cluster timestamp, application, attempt, user
  * body    epoch, sequence, expiry, master flag, priority, request id,
  *         number of amounts, amounts, host, port
- * tag     the first 16 bytes of HMAC(HMAC(container-token key, header), body)
+ * tag     SipHash-2-4 of the body, under the first half of HMAC(container-token key, header)
  * </pre>
  *
  * Numbers are unsigned LEB128, and texts are a length and UTF-8. The header is the same for all of
- * an attempt's tokens, so it is hashed once, into the attempt's key. That leaves a body short
- * enough (55 bytes, which holds a host name of some 30) for HMAC's minimum of four SHA-256 blocks.
+ * an attempt's tokens, so it is hashed once, into the attempt's key.
  */
 public final class TokenSigner {
   /** The most resource types that a token carries. */
@@ -36,36 +35,23 @@ public final class TokenSigner {
   public static final int MAX_LENGTH = 1280;
 
   static final int VERSION = 1;
-  static final int TAG_LENGTH = 16;
   static final int SEQUENCE_BITS = 40;
-
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
-  private static final long INNER_PADS = 0x0101010101010101L * Hmac.INNER_PAD;
-  private static final long OUTER_PADS = 0x0101010101010101L * Hmac.OUTER_PAD;
 
   private final ClusterKeys keys;
   private final IntSupplier keyId;
-  private final MessageDigest digest = Hmac.sha256();
-
-  // Each starts with a padded key. Keys fill half a block, so the other half never changes.
-  private final byte[] inner = new byte[Hmac.BLOCK + MAX_LENGTH];
-  private final byte[] outer = new byte[Hmac.BLOCK + Hmac.LENGTH];
 
   /** The part of a token that one attempt's containers share. Make it once per attempt. */
   public static final class Owner {
     private final AttemptId attempt;
     private final String user;
     private int keyId;
-    private byte[] header = new byte[0];
-    private long key0;
-    private long key1;
-    private long key2;
-    private long key3;
+    private byte[] header;
+    private SipHash key;
 
-    private Owner(AttemptId attempt, String user) {
+    private Owner(AttemptId attempt, String user, ClusterKeys keys, int keyId) {
       this.attempt = attempt;
       this.user = user;
+      useKey(keys, keyId);
     }
 
     private void useKey(ClusterKeys keys, int id) {
@@ -78,18 +64,7 @@ public final class TokenSigner {
       at = putText(bytes, at, user);
       keyId = id;
       header = Arrays.copyOf(bytes, at);
-      byte[] key = Hmac.of(keys.containerTokenKey(id), bytes, 0, at);
-      key0 = (long) LONGS.get(key, 0);
-      key1 = (long) LONGS.get(key, 8);
-      key2 = (long) LONGS.get(key, 16);
-      key3 = (long) LONGS.get(key, 24);
-    }
-
-    private void writePaddedKey(byte[] block, long pads) {
-      LONGS.set(block, 0, key0 ^ pads);
-      LONGS.set(block, 8, key1 ^ pads);
-      LONGS.set(block, 16, key2 ^ pads);
-      LONGS.set(block, 24, key3 ^ pads);
+      key = attemptKey(keys, id, bytes, at);
     }
   }
 
@@ -105,8 +80,6 @@ public final class TokenSigner {
   private TokenSigner(ClusterKeys keys, IntSupplier keyId) {
     this.keys = keys;
     this.keyId = keyId;
-    Arrays.fill(inner, 0, Hmac.BLOCK, Hmac.INNER_PAD);
-    Arrays.fill(outer, 0, Hmac.BLOCK, Hmac.OUTER_PAD);
   }
 
   /** Prepares for an attempt's tokens. Any thread may call this. */
@@ -114,9 +87,7 @@ public final class TokenSigner {
     if (user.getBytes(StandardCharsets.UTF_8).length > MAX_USER_BYTES) {
       throw new IllegalArgumentException("a user's name has at most " + MAX_USER_BYTES + " bytes");
     }
-    Owner owner = new Owner(attempt, user);
-    owner.useKey(keys, keyId.getAsInt());
-    return owner;
+    return new Owner(attempt, user, keys, keyId.getAsInt());
   }
 
   /** A node's id as {@link #sign} takes it. Make it once per node. */
@@ -156,35 +127,22 @@ public final class TokenSigner {
     if (owner.keyId != id) {
       owner.useKey(keys, id);
     }
-    byte[] inner = this.inner;
-    int end = putNumber(inner, Hmac.BLOCK, containerId >>> SEQUENCE_BITS);
-    end = putNumber(inner, end, containerId & ((1L << SEQUENCE_BITS) - 1));
-    end = putNumber(inner, end, expiry);
-    inner[end++] = (byte) (master ? 1 : 0);
-    end = putNumber(inner, end, Integer.toUnsignedLong(priority));
-    end = putNumber(inner, end, requestId);
-    inner[end++] = (byte) count;
-    for (int i = 0; i < count; i++) {
-      end = putNumber(inner, end, amounts[i]);
-    }
-    System.arraycopy(node, 0, inner, end, node.length);
-    end += node.length;
-
-    owner.writePaddedKey(inner, INNER_PADS);
-    owner.writePaddedKey(outer, OUTER_PADS);
-    try {
-      digest.update(inner, 0, end);
-      digest.digest(outer, Hmac.BLOCK, Hmac.LENGTH);
-      digest.update(outer);
-      digest.digest(inner, end, Hmac.LENGTH);
-    } catch (DigestException e) {
-      throw new IllegalStateException(e);
-    }
-
-    int bodyAndTag = end - Hmac.BLOCK + TAG_LENGTH;
     System.arraycopy(owner.header, 0, out, offset, owner.header.length);
-    System.arraycopy(inner, Hmac.BLOCK, out, offset + owner.header.length, bodyAndTag);
-    return owner.header.length + bodyAndTag;
+    int body = offset + owner.header.length;
+    int end = putNumber(out, body, containerId >>> SEQUENCE_BITS);
+    end = putNumber(out, end, containerId & ((1L << SEQUENCE_BITS) - 1));
+    end = putNumber(out, end, expiry);
+    out[end++] = (byte) (master ? 1 : 0);
+    end = putNumber(out, end, Integer.toUnsignedLong(priority));
+    end = putNumber(out, end, requestId);
+    out[end++] = (byte) count;
+    for (int i = 0; i < count; i++) {
+      end = putNumber(out, end, amounts[i]);
+    }
+    System.arraycopy(node, 0, out, end, node.length);
+    end += node.length;
+    owner.key.sign(out, body, end);
+    return end + SipHash.TAG_BYTES - offset;
   }
 
   /** Signs one token the slow way, for callers off the hot path. */
@@ -204,6 +162,10 @@ public final class TokenSigner {
             out,
             0);
     return Arrays.copyOf(out, length);
+  }
+
+  static SipHash attemptKey(ClusterKeys keys, int keyId, byte[] token, int headerLength) {
+    return new SipHash(Hmac.of(keys.containerTokenKey(keyId), token, 0, headerLength));
   }
 
   private static int putNumber(byte[] bytes, int at, long value) {

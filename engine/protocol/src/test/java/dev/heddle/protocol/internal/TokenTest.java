@@ -41,12 +41,10 @@ class TokenTest {
   private final TokenSigner signer = new TokenSigner(KEYS, 1);
 
   @Test
-  void theTagIsTheJdksHmacOfABodyThatFitsOneBlock() throws GeneralSecurityException {
+  void theTagIsTheBodysSipHashUnderAKeyMadeFromTheHeader() throws GeneralSecurityException {
     byte[] token = signer.sign(TOKEN);
-    byte[] body = Arrays.copyOfRange(token, HEADER_LENGTH, token.length - 16);
-    byte[] tag = mac(mac(KEYS.containerTokenKey(1), Arrays.copyOf(token, HEADER_LENGTH)), body);
-    assertThat(token).endsWith(Arrays.copyOf(tag, 16));
-    assertThat(body.length).isLessThanOrEqualTo(55);
+    byte[] key = mac(KEYS.containerTokenKey(1), Arrays.copyOf(token, HEADER_LENGTH));
+    assertThat(new SipHash(key).hasSigned(token, HEADER_LENGTH, token.length - 16)).isTrue();
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.heddle.transport;
+package dev.heddle.protocol.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,7 @@ import java.util.HexFormat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LinkKeyTest {
+class SipHashTest {
   /** The tags are OpenSSL's, for a key and a message whose bytes count up from 0. */
   @ParameterizedTest
   @CsvSource({
@@ -20,10 +20,10 @@ class LinkKeyTest {
     "1000, 24dafa789ae03d86536a4b57372f0ba6"
   })
   void isSipHashAndCoversEveryBit(int length, String tag) {
-    LinkKey key = new LinkKey(countingFrom(0, 16));
+    SipHash key = new SipHash(countingFrom(0, 16));
     int from = 3;
     int to = from + length;
-    byte[] bytes = countingFrom(-from, to + LinkKey.TAG_BYTES);
+    byte[] bytes = countingFrom(-from, to + SipHash.TAG_BYTES);
 
     key.sign(bytes, from, to);
 

@@ -1,4 +1,4 @@
-package dev.heddle.transport;
+package dev.heddle.protocol.internal;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -7,11 +7,11 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 
 /**
- * The key of a link, which signs with SipHash-2-4 and its 128-bit tag. Most frames are about a
- * hundred bytes, on which HMAC-SHA256 takes five times as long even with the processor's help.
+ * A key that signs with SipHash-2-4 and its 128-bit tag. Frames and tokens are about a hundred
+ * bytes, on which HMAC-SHA256 takes five times as long even with the processor's help.
  */
-final class LinkKey {
-  static final int TAG_BYTES = 16;
+public final class SipHash {
+  public static final int TAG_BYTES = 16;
 
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -20,36 +20,32 @@ final class LinkKey {
   private final long k1;
 
   /** Takes SipHash's own key, the first 16 bytes. */
-  LinkKey(byte[] key) {
+  SipHash(byte[] key) {
     k0 = (long) LONGS.get(key, 0);
     k1 = (long) LONGS.get(key, Long.BYTES);
   }
 
   /** From a secret of any length. */
-  static LinkKey of(byte[] secret) {
-    return new LinkKey(sha256(secret));
+  public static SipHash of(byte[] secret) {
+    return new SipHash(sha256(secret));
   }
 
-  static byte[] sha256(byte[] bytes) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(bytes);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JDK has SHA-256", e);
-    }
+  public static byte[] sha256(byte[] bytes) {
+    return Hmac.sha256().digest(bytes);
   }
 
   /** Reads it, to bring it into the cache. */
-  int touch() {
+  public int touch() {
     return k0 == k1 ? 1 : 0;
   }
 
   /** Writes the tag of a range just after it. */
-  void sign(byte[] bytes, int from, int to) {
+  public void sign(byte[] bytes, int from, int to) {
     tag(bytes, from, to, true);
   }
 
   /** Whether a range is followed by its tag. Takes the same time wherever that differs. */
-  boolean hasSigned(byte[] bytes, int from, int to) {
+  public boolean hasSigned(byte[] bytes, int from, int to) {
     return tag(bytes, from, to, false) == 0;
   }
 
