@@ -83,6 +83,11 @@ launch() {
     # These are over, or only waiting, before the optimising compiler would pay.
     *) options+=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData) ;;
   esac
+  if [[ $command == @(rm|relay) ]]; then
+    # Left alone, the compiler builds the long path of a message anew from each step of it, and
+    # keeps a core busy for the first minute of a large cluster.
+    options+=(-XX:FreqInlineSize=60 -XX:InlineSmallCode=800 -XX:MaxInlineLevel=8)
+  fi
   if [[ $command == rm ]]; then
     # The scheduler mostly waits for memory, so it gains from huge pages, on the heap and off it.
     export GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}

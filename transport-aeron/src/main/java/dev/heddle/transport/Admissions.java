@@ -1,9 +1,8 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.heddle.protocol.internal.SipHash;
 import io.aeron.protocol.SetupFlyweight;
 import java.util.HashMap;
 import java.util.Map;

@@ -13,7 +13,8 @@ final class ByteQueue {
   private int size;
 
   // The page where the last peek ended, and how far it is from the head's start, or a negative
-  // number. The next peek mostly goes on from there, and need not walk what is still unacknowledged.
+  // number. The next peek mostly goes on from there, and need not walk what is still
+  // unacknowledged.
   private int mark;
   private int markStart = -1;
 

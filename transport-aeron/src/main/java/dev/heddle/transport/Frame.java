@@ -1,9 +1,8 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.heddle.protocol.internal.SipHash;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**

@@ -1,7 +1,6 @@
 package dev.heddle.transport;
 
 import dev.heddle.protocol.internal.SipHash;
-
 import org.agrona.sbe.MessageEncoderFlyweight;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,8 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.heddle.protocol.internal.SipHash;
 import dev.heddle.transport.HubPeer.State;
 import java.security.MessageDigest;
 import java.util.concurrent.TimeUnit;

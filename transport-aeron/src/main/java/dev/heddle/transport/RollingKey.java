@@ -1,7 +1,6 @@
 package dev.heddle.transport;
 
 import dev.heddle.protocol.internal.SipHash;
-
 import org.jspecify.annotations.Nullable;
 
 /** The key with which a sender signs, and the one before it until the hub has followed. */

@@ -1,9 +1,8 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.heddle.protocol.internal.SipHash;
 import java.nio.ByteBuffer;
 
 /** Who is at the far end of a link: a node or an application attempt, in 128 bits. */

@@ -1,7 +1,6 @@
 package dev.heddle.transport;
 
 import java.util.ArrayDeque;
-import java.util.function.Consumer;
 
 /** The hub's way back down one pipe, which any number of peers share, a frame each in turn. */
 final class Session {

@@ -1,7 +1,5 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static dev.heddle.transport.Samples.NODE;
 import static dev.heddle.transport.SimulatedLink.bytesOf;
 import static dev.heddle.transport.SimulatedLink.frameOf;
@@ -11,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import dev.heddle.protocol.internal.SipHash;
 import dev.heddle.transport.LinkStatus.State;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -33,9 +33,10 @@ class ByteQueueTest {
       }
 
       int skip = random.nextInt(to - from + 1);
-      byte[] seen = new byte[to - from - skip];
+      byte[] seen = new byte[random.nextInt(to - from - skip + 1)];
       queue.peek(skip, seen, 0, seen.length);
-      assertThat(seen).isEqualTo(Arrays.copyOfRange(source, from + skip, to));
+      assertThat(seen)
+          .isEqualTo(Arrays.copyOfRange(source, from + skip, from + skip + seen.length));
     }
   }
 }

@@ -1,12 +1,11 @@
 package dev.heddle.transport;
 
-import dev.heddle.protocol.internal.SipHash;
-
 import static dev.heddle.transport.SimulatedLink.frameOf;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.heddle.protocol.internal.SipHash;
 import dev.heddle.transport.VocabularyTest.Sample;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -214,6 +214,7 @@ public final class FabricSuite {
   }
 
   private static void say(String step) {
-    System.err.println(String.format(Locale.ROOT, "%tT %s", LocalTime.now(ZoneId.systemDefault()), step));
+    System.err.println(
+        String.format(Locale.ROOT, "%tT %s", LocalTime.now(ZoneId.systemDefault()), step));
   }
 }

@@ -1,7 +1,6 @@
 package dev.heddle.transport;
 
 import dev.heddle.protocol.internal.SipHash;
-
 import dev.heddle.transport.wire.MessageHeaderDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -3,8 +3,6 @@ package dev.heddle.protocol.internal;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /**
  * A key that signs with SipHash-2-4 and its 128-bit tag. Frames and tokens are about a hundred

@@ -2,12 +2,7 @@ package dev.heddle.protocol.internal;
 
 import dev.heddle.protocol.AttemptId;
 import dev.heddle.protocol.NodeId;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.security.DigestException;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.function.IntSupplier;
 
