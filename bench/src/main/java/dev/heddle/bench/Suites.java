@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.openjdk.jmh.runner.RunnerException;
@@ -65,8 +66,15 @@ public final class Suites {
     }
     Path file = Files.createDirectories(Path.of(args[0])).resolve(words.get(0) + ".json");
     Files.deleteIfExists(file);
+    Path plotFile = file.resolveSibling(words.get(0) + ".svg");
+    Files.deleteIfExists(plotFile);
     try {
-      report(suite.run(quick), file);
+      Map<String, Double> figures = suite.run(quick);
+      report(figures, file);
+      Optional<String> plot = Plots.of(figures);
+      if (plot.isPresent()) {
+        Files.writeString(plotFile, plot.get());
+      }
     } catch (RunnerException e) {
       System.err.println("bench: " + e.getMessage());
       for (Throwable cause = e.getCause(); cause != null; cause = cause.getCause()) {

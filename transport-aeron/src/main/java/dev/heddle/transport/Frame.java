@@ -46,7 +46,7 @@ final class Frame {
   /** Rides on Aeron's set-up datagram, with the session's id as its serial. */
   static final int INTRODUCTION = 7;
 
-  /** Flag: answer at once. */
+  /** Flag: answer, even with no data. */
   static final int PROBE = 1;
 
   /** Flag: something was lost; send again from the acknowledged position. */

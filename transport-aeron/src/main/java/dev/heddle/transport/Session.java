@@ -27,6 +27,10 @@ final class Session {
   /** How many of those have had their turn. */
   private int released;
 
+  /** Whether the wire was busy before a round of gathered frames was through. */
+  private boolean inRound;
+
+  private int nodesLeft;
   private boolean gatheredIsDue;
   private boolean closed;
 
@@ -77,17 +81,22 @@ final class Session {
     if (!prompt.transmit()) {
       return 0;
     }
+    // A round is bounded, and then the prompt frames have the wire, so neither starves the other.
+    if (!inRound) {
+      nodesLeft = nodes.size();
+    }
     int frames = 0;
-    for (; !nodes.isEmpty() && nodes.element().takeTurn(this, gathered, false); frames++) {
+    for (; nodesLeft > 0 && nodes.element().takeTurn(this, gathered, false); frames++) {
       nodes.remove();
+      nodesLeft--;
     }
     for (; released > 0 && unhurriedMasters.element().takeTurn(this, gathered, false); frames++) {
       unhurriedMasters.remove();
       released--;
     }
-    boolean unfinished = released > 0 || !nodes.isEmpty();
-    gatheredIsDue = unfinished || (gatheredIsDue && !gathered.transmit());
-    return gatheredIsDue ? frames : frames + flushPrompt();
+    inRound = nodesLeft > 0 || released > 0 || (gatheredIsDue && !gathered.transmit());
+    gatheredIsDue = inRound || !nodes.isEmpty();
+    return inRound ? frames : frames + flushPrompt();
   }
 
   /** Its peers keep their state, and carry on when they are heard on another session. */
@@ -98,6 +107,7 @@ final class Session {
     urgentMasters.clear();
     unhurriedMasters.clear();
     released = 0;
+    nodesLeft = 0;
   }
 
   @Override

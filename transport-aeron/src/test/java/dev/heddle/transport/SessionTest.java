@@ -23,6 +23,7 @@ class SessionTest {
   private final Batch up = new Batch(hub.readerOf(session));
   private final Random random = new Random(1);
   private double busy;
+  private int room = Integer.MAX_VALUE;
 
   @BeforeEach
   void open() {
@@ -85,6 +86,19 @@ class SessionTest {
     assertThat(space.rejections.count(Rejection.REPLAYED)).isZero();
   }
 
+  @Test
+  void nodesThatKeepASlowWireFullDoNotStarveAGrant() {
+    send(2, 0, 10, true);
+    for (int step = 0; step < 10; step++) {
+      send(0, step, 20_000, true);
+      send(1, step, 20_000, true);
+      room = 1;
+      exchange();
+    }
+    assertThat(heard.get(2).fromHub()).containsExactly(0);
+    assertThat(heard.get(0).fromHub()).isNotEmpty();
+  }
+
   private boolean send(int index, int number, int size, boolean urgent) {
     Peer peer = atHub.peers.get(IDS.get(index));
     var message = Samples.to(IDS.get(index), number, size);
@@ -111,6 +125,7 @@ class SessionTest {
 
   private boolean offer(Frame frames, int length) {
     return random.nextDouble() >= busy
+        && room-- > 0
         && Batch.unpack(frames, length, frame -> senders.get((int) frame.route()).receive(frame));
   }
 }

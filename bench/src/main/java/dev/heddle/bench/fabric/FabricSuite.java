@@ -22,6 +22,7 @@ import picocli.CommandLine;
 /** Measures one ResourceManager, whole, under the load of a large cluster. */
 public final class FabricSuite {
   private static final String CORE_TIMES = "heddle_rm_ask_to_grant_seconds";
+  private static final String SUSPECTED = "heddle_rm_nodes_suspected_total";
 
   private final FabricOptions options;
   private final Fleet fleet;
@@ -93,12 +94,14 @@ public final class FabricSuite {
 
       Scrape before = target.scrape();
       figures.put("nodes", (double) target.nodes());
+      figures.put("suspectedInWarmUp", before.sum(SUSPECTED));
       load.setRate(options.rate);
       if (manager != null && options.soakMinutes != null) {
         Duration time = Duration.ofMillis((long) (options.soakMinutes * 60_000));
         Soak.run(load, target, manager.pid(), time, figures);
       } else {
         measureFullRate(load, target);
+        measureRest(load, target);
         measureLatency(load);
       }
       load.settle();
@@ -106,8 +109,7 @@ public final class FabricSuite {
       figures.put("allocations", after.since(before, "heddle_rm_containers_granted_total"));
       figures.put(
           "falseExpiries",
-          after.since(before, "heddle_rm_nodes_expired_total")
-              + after.since(before, "heddle_rm_nodes_suspected_total"));
+          after.since(before, "heddle_rm_nodes_expired_total") + after.since(before, SUSPECTED));
 
       if (manager == null) {
         load.leave();
@@ -141,6 +143,9 @@ public final class FabricSuite {
     figures.put("relayedAllocationsPercent", 100.0 * relayed / granted);
     figures.put("coreMicrosP50", 1e6 * after.quantileSince(before, CORE_TIMES, 0.5));
     figures.put("coreMicrosP99", 1e6 * after.quantileSince(before, CORE_TIMES, 0.99));
+    // Every ask here fits, so one that the histogram above leaves out must be seen.
+    figures.put("lateAsks", after.since(before, "heddle_rm_ask_wait_seconds_count"));
+    figures.put("rmResidentMiB", after.sum("process_resident_memory_bytes") / (1 << 20));
     put("loadedGrantMicros", latencies);
     say(
         String.format(
@@ -149,6 +154,15 @@ public final class FabricSuite {
             granted / seconds,
             cpuSeconds / seconds));
     load.settle();
+  }
+
+  private void measureRest(LoadGenerator load, Target target) throws InterruptedException {
+    say("Measuring heartbeats alone");
+    Scrape before = target.scrape();
+    long start = System.nanoTime();
+    load.hold(spell.dividedBy(2));
+    double cpuSeconds = target.scrape().since(before, "process_cpu_seconds_total");
+    figures.put("rmCoresAtRest", 1e9 * cpuSeconds / (System.nanoTime() - start));
   }
 
   private void measureLatency(LoadGenerator load) throws InterruptedException {
@@ -177,6 +191,7 @@ public final class FabricSuite {
     figures.put("rebuiltContainers", (double) rebuilt);
     load.awaitMastersBack();
     figures.put("rebuildWithMastersSeconds", (System.nanoTime() - start) / 1e9);
+    figures.put("suspectedInRebuild", target.scrape().sum(SUSPECTED));
     say("Rebuilt");
 
     // The containers that it took over must end like any others.
@@ -200,8 +215,9 @@ public final class FabricSuite {
 
   private void put(String name, Histogram nanos) {
     Stage.check(nanos.getTotalCount() > 0, "nothing was timed; raise --rate or --seconds");
-    figures.put(name + "P50", nanos.getValueAtPercentile(50) / 1e3);
-    figures.put(name + "P99", nanos.getValueAtPercentile(99) / 1e3);
+    for (int percent : List.of(50, 90, 99)) {
+      figures.put(name + "P" + percent, nanos.getValueAtPercentile(percent) / 1e3);
+    }
   }
 
   private static long beginTiming(Tally tally) {

@@ -42,6 +42,7 @@ class ExampleShuffleIT extends MapReduceTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aClusterOffersItFromAPluginFolder() throws IOException {
     box.startCluster("--nodes", "2", "-D", install(""), "-D", SERVICES);
     mr("teragen 220000 rows -Dmapreduce.job.maps=2").exits(0);

@@ -30,9 +30,12 @@ class FaultyPolicyIT extends SandboxTestBase {
           return QueueSpec.parent("root", List.of(QueueSpec.leaf("default")));
         }
         public void rankQueue(QueueView queue, Amounts total, Rank rank) {}
-        public void rankApplication(ApplicationView application, Amounts total, Rank rank) {
-          if (application.priority() == 1) throw new ArithmeticException("out of sorts");
-          while (application.priority() == 2) java.util.concurrent.locks.LockSupport.park();
+        public void rankApplication(ApplicationView application, Amounts total, Rank rank) {}
+        private int mood;
+        public double userLimit(LeafView leaf, Amounts total) {
+          if (mood == 1) throw new ArithmeticException("out of sorts");
+          while (mood == 2) java.util.concurrent.locks.LockSupport.park();
+          return Double.POSITIVE_INFINITY;
         }
         public int priority(String path, Caller caller, int requested) {
           try {
@@ -42,7 +45,7 @@ class FaultyPolicyIT extends SandboxTestBase {
               for (int i = 0; i < 10; i++) Thread.sleep(100);
             }
           } catch (InterruptedException e) {}
-          return requested;
+          return mood = requested;
         }
       }
       """;
@@ -81,8 +84,7 @@ class FaultyPolicyIT extends SandboxTestBase {
       soon().until(() -> box.processes().stream().noneMatch(process -> process.pid() == pid));
       assertThat(log())
           .contains(
-              "the policy moody has hung in Moody.rankApplication",
-              "heddle.scheduler.policy-timeout-ms");
+              "the policy moody has hung in Moody.userLimit", "heddle.scheduler.policy-timeout-ms");
     } finally {
       box.stopCluster();
     }

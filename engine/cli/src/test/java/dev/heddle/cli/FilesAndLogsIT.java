@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.spi.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Files, logs and the example service, through the command line and real daemons. */
@@ -54,6 +55,7 @@ class FilesAndLogsIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void runSaysWhatWasCutWhileItWasNotReading() throws IOException {
     box.startCluster("-D", "heddle.nodemanager.log.max-file-mb=1");
     String script = "echo first; until [ -e \"$0\" ]; do sleep 0.02; done; seq 3000000";
@@ -72,6 +74,7 @@ class FilesAndLogsIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void theExampleServiceOutlivesAContainerAndAMissingOneFailsTheJobAtOnce() throws IOException {
     Path example = Sandbox.ROOT.resolve("examples/aux-service/src/main");
     String classes = box.folder + "/classes";

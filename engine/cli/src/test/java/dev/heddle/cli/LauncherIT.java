@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** {@code ./heddle}, in a copy of the sources whose path has a space, through a link. */
@@ -100,6 +101,7 @@ class LauncherIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void buildsTheGatewayOnceAndOnlyForACommandThatNeedsIt() throws IOException {
     Path calls = box.folder.resolve("calls");
     script(

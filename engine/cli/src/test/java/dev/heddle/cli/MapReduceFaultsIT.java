@@ -63,6 +63,7 @@ class MapReduceFaultsIT extends MapReduceTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aCorruptOutputIsMadeAgainThoughAReducerHoldsTheOnlyRoom() throws IOException {
     box.startCluster(ONE_CORE, "-Dyarn.nodemanager.resource.memory-mb=2048");
     Command job = start(1, IN_TURN);

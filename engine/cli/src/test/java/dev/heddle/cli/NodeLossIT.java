@@ -37,6 +37,7 @@ class NodeLossIT extends SandboxTestBase {
           + " echo $HEDDLE_TASK_INDEX";
 
   @Test
+  @Tag("slow")
   void aJobSurvivesTheLossOfItsMastersNode() throws IOException {
     box.startCluster("--nodes", "3", TWO_CORES, IMPATIENT);
     assertSurvives(true);
@@ -135,6 +136,7 @@ class NodeLossIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void deadDaemonsAreRestartedOnTheSamePortsOrClearedAway() throws IOException {
     box.startCluster("--nodes", "2");
     List<NodeId> nodes = cluster().nodes().stream().map(NodeReport::id).toList();

@@ -31,6 +31,7 @@ class NodeTrustIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aTaskOverItsVirtualMemoryIsKilledInHadoopsWords() {
     box.startCluster(
         MEASURE_OFTEN,
@@ -102,6 +103,7 @@ class NodeTrustIT extends SandboxTestBase {
   }
 
   @Test
+  @Tag("slow")
   void aFullOrReadOnlyDiskIsNamedAndTheNodeReturnsByItself() throws IOException {
     Path disk = Files.createDirectory(box.folder.resolve("disk"));
     List<String> onSmallDisk =

@@ -64,9 +64,9 @@ final class Notices {
     return (int) end++;
   }
 
-  /** Whether nothing is unsent but completions. */
+  /** Whether completions are unsent, and nothing else. */
   boolean onlyEndsAreUnsent() {
-    return sent >= lastPressing;
+    return sent < end && sent >= lastPressing;
   }
 
   /** Withdraws an unsent grant, and any warning about its container. */

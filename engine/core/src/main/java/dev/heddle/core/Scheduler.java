@@ -101,7 +101,7 @@ public final class Scheduler {
     return state.masters.pollWithNews();
   }
 
-  /** Whether its unsent notices are all completions, which may be left to gather. */
+  /** Whether it has unsent notices and all are completions, which may be left to gather. */
   public boolean hasOnlyEnds(int application) {
     Application found = applications.find(application);
     return found != null && found.notices.onlyEndsAreUnsent();
@@ -496,15 +496,6 @@ public final class Scheduler {
         .flatMap(queue -> queue.shares.stream())
         .map(share -> QueueStatus.of(state, share))
         .toList();
-  }
-
-  /** The sum of a resource over all nodes, suspect and closed ones included. */
-  public long clusterCapacity(int type) {
-    long sum = 0;
-    for (Partition partition : state.partitions.all) {
-      sum += partition.totals.capacity[type];
-    }
-    return sum;
   }
 
   /** It looks at every ask. */

@@ -31,6 +31,7 @@ final class Nodes {
   private record Farewell(int application, PrimitiveIterator.OfInt untold) {}
 
   final NodeLog changes = new NodeLog(NodeLog.CAPACITY);
+  final GrantedNodes granted = new GrantedNodes();
 
   private final Scheduler scheduler;
   private final Ledger ledger;
@@ -60,15 +61,6 @@ final class Nodes {
   private int heard;
   private long anyHeardSince;
 
-  /** The nodes of the latest grants, which are about to be encoded. */
-  private final int[] grantedOn = new int[64];
-
-  private int grantedCount;
-
-  /** Keeps the compiler from dropping the reads that fetch nodes ahead. */
-  @SuppressWarnings("UnusedVariable")
-  private long fetched;
-
   Nodes(Context context) {
     this.scheduler = context.scheduler();
     this.ledger = context.ledger();
@@ -95,22 +87,6 @@ final class Nodes {
 
   @Nullable Node find(NodeId id) {
     return byId.get(id);
-  }
-
-  void noteGrant(int handle) {
-    if (grantedCount < grantedOn.length) {
-      grantedOn[grantedCount++] = handle;
-    }
-  }
-
-  /** Reads what those grants will carry, in a loop so short that the cache misses overlap. */
-  void fetchGranted() {
-    for (; grantedCount > 0; grantedCount--) {
-      Node node = byHandle[grantedOn[grantedCount - 1]];
-      if (node != null) {
-        fetched += node.id.port() + node.host.length + node.rack.length + node.idInTokens.length;
-      }
-    }
   }
 
   /** Opens, closes and resizes the node as it says. It keeps its containers in any case. */

@@ -50,7 +50,7 @@ final class NoticeWriter implements NoticeSink {
 
   NoticeSink to(MasterLink link) {
     target = link;
-    nodes.fetchGranted();
+    nodes.granted.fetch(nodes);
     return this;
   }
 

@@ -223,7 +223,7 @@ final class SchedulerAgent implements AgentThread.Agent {
     public void containerGranted(ContainerView container) {
       Application application = live(container.application());
       application.nodes.add(container.node());
-      nodes.noteGrant(container.node());
+      nodes.granted.add(container.node());
       meters.granted.increment();
       feed.granted(container, clock.wall());
       if (container.isMaster()) {

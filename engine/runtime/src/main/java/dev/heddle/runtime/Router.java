@@ -125,11 +125,6 @@ public final class Router {
     return add("GET", path, Access.OPERATOR, handler);
   }
 
-  /** A route for the operator that answers at once. */
-  public Router post(String path, Function<Call, Reply> handler) {
-    return add("POST", path, Access.OPERATOR, handler);
-  }
-
   public Router add(String method, String path, Access access, Function<Call, Reply> handler) {
     return addAsync(
         method, path, access, call -> CompletableFuture.completedFuture(handler.apply(call)));

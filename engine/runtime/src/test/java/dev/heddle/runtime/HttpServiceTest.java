@@ -210,8 +210,10 @@ class HttpServiceTest {
                 call -> {
                   throw new IllegalStateException("private detail");
                 })
-            .post(
+            .add(
+                "POST",
                 "/echo/{name}",
+                Access.OPERATOR,
                 call ->
                     Reply.json(
                         JsonObject.of("name", call.path("name"))

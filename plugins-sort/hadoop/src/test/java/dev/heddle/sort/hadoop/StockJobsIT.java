@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ class StockJobsIT {
   @TempDir Path folder;
 
   @Test
+  @Tag("slow")
   void terasortGivesTheSameOutput() throws Exception {
     run("teragen", List.of(), "120000", "in");
     assertSameWithHeddle("terasort", 12_000_000);
