@@ -8,6 +8,7 @@ import static dev.heddle.bench.scheduler.Contender.HEDDLE_FAIR;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** {@code bench/run scheduler}. Each headline figure is from Heddle's worse policy and state. */
 public final class SchedulerSuite {
   private static final double MEGABYTE = 1 << 20;
+
+  /** Heddle makes no garbage, and a virtual machine takes seconds to touch a larger heap. */
+  private static final List<String> HEDDLES_HEAP = List.of("-Xms512m", "-Xmx512m");
 
   private record Trial(double rate, double stepsPerGrant, double megabytes) {}
 
@@ -77,7 +81,7 @@ public final class SchedulerSuite {
   private void measure(Hardship hardship, String policy, Contender contender)
       throws RunnerException {
     ChainedOptionsBuilder options =
-        options(HardBenchmark.class, true)
+        options(HardBenchmark.class, true, false)
             .param("policy", policy)
             .param("hardship", hardship.name());
     double rate = rate(new Runner(options.build()).runSingle());
@@ -112,16 +116,13 @@ public final class SchedulerSuite {
 
   private Trial trial(Contender contender, Scale scale, Pressure pressure, boolean signed)
       throws RunnerException, IOException {
+    boolean weighed = scale == Scale.L && !signed;
     ChainedOptionsBuilder options =
-        options(SchedulerBenchmark.class, contender.heddle)
+        options(SchedulerBenchmark.class, contender.heddle, weighed)
             .param("contender", contender.name())
             .param("scale", scale.name())
             .param("pressure", pressure.name())
             .param("signed", String.valueOf(signed));
-    boolean weighed = scale == Scale.L && !signed;
-    if (weighed) {
-      options.jvmArgsAppend("-D" + Footprint.FILE_PROPERTY + "=" + footprint);
-    }
     RunResult result = new Runner(options.build()).runSingle();
     double grants = secondary(result, "grants");
     Trial trial =
@@ -138,11 +139,16 @@ public final class SchedulerSuite {
     return trial;
   }
 
-  private ChainedOptionsBuilder options(Class<?> benchmark, boolean heddle) {
+  private ChainedOptionsBuilder options(Class<?> benchmark, boolean heddle, boolean weighed) {
+    List<String> jvm = new ArrayList<>(heddle ? HEDDLES_HEAP : List.of());
+    if (weighed) {
+      jvm.add("-D" + Footprint.FILE_PROPERTY + "=" + footprint);
+    }
     // Hadoop's compiled code settles later than Heddle's.
     TimeValue time = TimeValue.seconds((heddle ? 1L : 2L) * (quick ? 1 : 2));
     return new OptionsBuilder()
         .include(benchmark.getName())
+        .jvmArgsAppend(jvm.toArray(String[]::new))
         .warmupIterations(quick ? (heddle ? 3 : 2) : 4)
         .warmupTime(time)
         .measurementIterations(quick ? 3 : 5)

@@ -19,7 +19,7 @@ final class Application {
   final int number;
   final String user;
   final Notices notices = new Notices();
-  final Roster containers = new Roster();
+  final Roster containers;
   Queue queue;
   int priority;
 
@@ -70,11 +70,12 @@ final class Application {
   /** Whether its master's ask keeps off those nodes. */
   boolean avoiding;
 
-  Application(int number, String user, Queue queue, int priority) {
+  Application(int number, String user, Queue queue, int priority, Roster containers) {
     this.number = number;
     this.user = user;
     this.queue = queue;
     this.priority = priority;
+    this.containers = containers;
   }
 
   @Nullable Claim findClaim(int partition) {

@@ -46,8 +46,8 @@ final class Containers {
 
   void forEach(Application application, IntConsumer visitor) {
     Roster roster = application.containers;
-    for (int position = 0; position < roster.extent(); position++) {
-      int row = roster.get(position);
+    for (int position = roster.first(); position != NONE; position = roster.after(position)) {
+      int row = state.rosterLines.get(position);
       if (row >= 0
           && table.residence(row) != NONE
           && table.application(row) == application.number

@@ -88,7 +88,7 @@ final class Lookahead {
                 + state.places.table.touch(host & ~(host >> 31))
                 + state.places.table.touch(rack & ~(rack >> 31));
       } else if (ask <= Notices.ENDED) {
-        read += application.containers.get(Notices.rosterPosition(ask));
+        read += state.rosterLines.get(Notices.rosterPosition(ask));
       }
     }
     sum += read;

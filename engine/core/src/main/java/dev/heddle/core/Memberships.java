@@ -39,7 +39,7 @@ final class Memberships {
   void add(int number, String user, Queue queue, int priority, String label) {
     Partition partition =
         state.partitions.requested(queue, label.isEmpty() ? queue.spec.defaultLabel() : label);
-    Application application = new Application(number, user, queue, priority);
+    Application application = new Application(number, user, queue, priority, new Roster(state.rosterLines));
     application.homePartition = partition.index;
     application.home = newClaim(application, partition);
     state.applications.add(application);
@@ -106,6 +106,7 @@ final class Memberships {
     if (application.removed && application.containers.size() == 0) {
       application.claims.forEach(this::detach);
       application.claims.clear();
+      application.containers.close();
       state.applications.remove(application);
     }
   }

@@ -17,6 +17,7 @@ final class State {
   final Locations locations = new Locations();
   final AskTable askTable = new AskTable();
   final Places places = new Places(askTable, locations);
+  final Roster.Lines rosterLines = new Roster.Lines();
   final Applications applications = new Applications();
   final Lookahead lookahead = new Lookahead(this);
   final Shapes shapes;
