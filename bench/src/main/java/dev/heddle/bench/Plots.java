@@ -10,6 +10,8 @@ import java.util.Optional;
 final class Plots {
   private static final String CAPACITY = "heddleCapacityPerSecond";
   private static final String FAIR = "heddleFairPerSecond";
+  private static final String PEERS_CAPACITY = "hadoopCapacityPerSecond";
+  private static final String PEERS_FAIR = "hadoopFairPerSecond";
 
   private final Map<String, Double> figures;
 
@@ -34,17 +36,16 @@ final class Plots {
         figures.keySet().stream()
             .filter(name -> name.startsWith(CAPACITY))
             .map(name -> name.substring(CAPACITY.length()))
-            .sorted(
-                Comparator.comparing(name -> !figures.containsKey("hadoopFairPerSecond" + name)))
+            .sorted(Comparator.comparing(name -> !figures.containsKey(PEERS_CAPACITY + name)))
             .toList();
     for (String name : cases) {
       String label = name.replaceAll("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", " ");
       double ours = Math.min(get(CAPACITY + name), get(FAIR + name));
-      Double fair = figures.get("hadoopFairPerSecond" + name);
-      if (fair == null) {
+      Double peer = figures.get(PEERS_CAPACITY + name);
+      if (peer == null) {
         plot.add(label, ours);
       } else {
-        plot.add(label, ours, Math.max(fair, get("hadoopCapacityPerSecond" + name)));
+        plot.add(label, ours, Math.max(peer, figures.getOrDefault(PEERS_FAIR + name, 0.0)));
       }
     }
     return plot;

@@ -27,6 +27,18 @@ class PlotsTest {
     assertThat(Plots.of(Map.of("sortSpeedup", 5.0))).isEmpty();
   }
 
+  @Test
+  void aPeerThatRanAloneIsDrawn() {
+    var figures =
+        Map.of(
+            "speedupL", 100.0,
+            "heddleCapacityPerSecondLBacklog", 300_000.0,
+            "heddleFairPerSecondLBacklog", 400_000.0,
+            "hadoopCapacityPerSecondLBacklog", 5_000.0);
+
+    assertThat(Plots.of(figures).orElseThrow()).contains(">300,000<", ">5,000<");
+  }
+
   private static String widthOfBar(String svg, String label) throws Exception {
     return XPathFactory.newInstance()
         .newXPath()

@@ -95,7 +95,11 @@ public final class SchedulerSuite {
       throws RunnerException, IOException {
     Trial capacity = trial(HADOOP_CAPACITY, scale, pressure, signed);
     List<Trial> ours = heddle(scale, pressure, signed);
-    Trial fair = trial(HADOOP_FAIR, scale, pressure, signed);
+    // Under a backlog the fair scheduler is far the slower, and takes a minute to fill.
+    Trial fair =
+        quick && pressure == Pressure.BACKLOG
+            ? capacity
+            : trial(HADOOP_FAIR, scale, pressure, signed);
     double best = Math.max(capacity.rate, fair.rate);
     ours.forEach(trial -> headlines.merge(name, trial.rate / best, Math::min));
     if (scale == Scale.L && !signed) {
@@ -149,9 +153,9 @@ public final class SchedulerSuite {
     return new OptionsBuilder()
         .include(benchmark.getName())
         .jvmArgsAppend(jvm.toArray(String[]::new))
-        .warmupIterations(quick ? (heddle ? 3 : 2) : 4)
+        .warmupIterations(quick && !heddle ? 2 : 4)
         .warmupTime(time)
-        .measurementIterations(quick ? 3 : 5)
+        .measurementIterations(quick ? 2 : 5)
         .measurementTime(time)
         .shouldFailOnError(true)
         .verbosity(VerboseMode.SILENT);

@@ -246,6 +246,7 @@ class MasterClientTest {
 
   @Test
   void impossibleRequestsAreRefusedWhole() throws InterruptedException {
+    assertThat(registration.minimumResource()).isEqualTo(Resource.of(1, 0));
     assertThat(registration.maximumResource()).isEqualTo(Resource.of(8192, 4));
     assertThatThrownBy(
             () ->

@@ -69,17 +69,17 @@ public final class ReportJson {
         .put("diagnosticsInfo", attempt.diagnostics());
   }
 
-  public static JsonObject write(ContainerReport container, long now) {
-    return write(container, now, "http");
+  /** With its node's address under this scheme, as the REST API has it. */
+  public static JsonObject write(ContainerReport container, long now, String scheme) {
+    return write(container, now).put("nodeHttpAddress", scheme + "://" + container.nodeId());
   }
 
-  public static JsonObject write(ContainerReport container, long now, String scheme) {
+  public static JsonObject write(ContainerReport container, long now) {
     return JsonObject.of("containerId", container.id())
         .put("allocatedMB", container.resource().memoryMb())
         .put("allocatedVCores", container.resource().vcores())
         .put("assignedNodeId", container.nodeId())
         .put("nodeId", container.nodeId())
-        .put("nodeHttpAddress", scheme + "://" + container.nodeId())
         .put("priority", container.priority())
         .put("startedTime", container.startTime())
         .put("finishedTime", container.finishTime())
