@@ -39,7 +39,8 @@ final class Memberships {
   void add(int number, String user, Queue queue, int priority, String label) {
     Partition partition =
         state.partitions.requested(queue, label.isEmpty() ? queue.spec.defaultLabel() : label);
-    Application application = new Application(number, user, queue, priority, new Roster(state.rosterLines));
+    Application application =
+        new Application(number, user, queue, priority, new Roster(state.rosterLines));
     application.homePartition = partition.index;
     application.home = newClaim(application, partition);
     state.applications.add(application);
