@@ -123,7 +123,8 @@ public final class ClusterKeys {
     return Credential.following(
         () -> {
           refreshIfStale();
-          return clusterCredential(signingId);
+          // The old key may be retired as soon as the new one signs, and so before a refresh.
+          return clusterCredential(ring.signing(Instant.now()).id());
         });
   }
 

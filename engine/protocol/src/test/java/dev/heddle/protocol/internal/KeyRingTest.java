@@ -92,4 +92,13 @@ class KeyRingTest {
     save(BOTH.text());
     Awaitility.await().atMost(Duration.ofSeconds(60)).until(() -> held.keyId() == 2);
   }
+
+  @Test
+  void aClientMovesToTheNextKeyAsSoonAsItSigns() throws IOException {
+    Instant change = Instant.ofEpochSecond(Instant.now().getEpochSecond() + 1);
+    Path file = save(FIRST.withNewKey(change).text());
+    Credential held = ClusterKeys.read(Optional.of(file)).clusterCredential();
+    Awaitility.await().until(() -> Instant.now().isAfter(change));
+    assertThat(held.keyId()).isEqualTo(2);
+  }
 }
