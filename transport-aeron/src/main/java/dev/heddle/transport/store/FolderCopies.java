@@ -42,6 +42,7 @@ final class FolderCopies implements AutoCloseable {
   private final ServerSocket server = new ServerSocket();
   private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
   private final Set<Socket> callers = ConcurrentHashMap.newKeySet();
+  private final Thread acceptor;
 
   FolderCopies(StoreOptions options, Runnable wakeStore) throws IOException {
     this.options = options;
@@ -49,10 +50,10 @@ final class FolderCopies implements AutoCloseable {
     try {
       server.bind(options.members.get(options.self));
     } catch (IOException e) {
-      close();
+      CloseHelper.quietClose(server);
       throw e;
     }
-    inBackground(this::accept);
+    acceptor = inBackground(this::accept);
   }
 
   @Nullable Request nextRequest() {
@@ -85,6 +86,12 @@ final class FolderCopies implements AutoCloseable {
   @Override
   public void close() {
     CloseHelper.quietClose(server);
+    try {
+      // The port stays taken for as long as a thread is in accept().
+      acceptor.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     CloseHelper.quietCloseAll(callers);
   }
 
@@ -100,7 +107,7 @@ final class FolderCopies implements AutoCloseable {
         }
       } catch (IOException e) {
         // Out of descriptors, it would spin.
-        LockSupport.parkNanos(100_000_000);
+        LockSupport.parkNanos(server.isClosed() ? 0 : 100_000_000);
       }
     }
   }
@@ -133,9 +140,10 @@ final class FolderCopies implements AutoCloseable {
     }
   }
 
-  private static void inBackground(Runnable task) {
+  private static Thread inBackground(Runnable task) {
     Thread thread = new Thread(task, "heddle-store-copies");
     thread.setDaemon(true);
     thread.start();
+    return thread;
   }
 }
