@@ -4,12 +4,12 @@ import static dev.heddle.core.RowTable.NONE;
 
 import java.util.Arrays;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** A host or a rack: its nodes, if it has any yet, and the rows that are parked there. */
 final class Location {
   final int id;
   final String name;
-  final Waiters waiters = new Waiters();
 
   /** Where the next search of its nodes starts, so that containers spread over them. */
   int cursor;
@@ -18,10 +18,18 @@ final class Location {
   private long[] members = new long[2];
 
   private int words;
+  private @Nullable Waiters waiters;
 
   Location(int id, String name) {
     this.id = id;
     this.name = name;
+  }
+
+  Waiters waiters() {
+    if (waiters == null) {
+      waiters = new Waiters();
+    }
+    return waiters;
   }
 
   /** As {@link Locations#onlyNode}. */
@@ -57,6 +65,8 @@ final class Location {
   }
 
   void add(int node) {
+    // Now, and not in the steady state. A name that has no node may never need them.
+    waiters = waiters();
     int position = positionOf(node);
     if (position == NONE) {
       position = words++;

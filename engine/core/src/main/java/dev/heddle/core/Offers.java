@@ -123,7 +123,7 @@ final class Offers {
   }
 
   private Waiters waitersAt(int location) {
-    return places.anyParkedAt(location) ? locations.get(location).waiters : nobody;
+    return places.anyParkedAt(location) ? locations.get(location).waiters() : nobody;
   }
 
   /** The shapes that fit the node are folded into one word, as the waiters' are. */

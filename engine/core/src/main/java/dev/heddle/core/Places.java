@@ -46,7 +46,7 @@ final class Places {
       visitor.accept(place);
     }
     if (anyParkedAt(location)) {
-      Waiters waiters = locations.get(location).waiters;
+      Waiters waiters = locations.get(location).waiters();
       for (int position = 0; position < waiters.size(); position++) {
         visitor.accept(waiters.get(position));
       }
@@ -104,7 +104,7 @@ final class Places {
     int ask = table.ask(place);
     unlist(place, ask, location);
     table.state(place, PARKED);
-    table.parkedAt(place, locations.get(location).waiters.add(place, asks.shape(ask), leaf));
+    table.parkedAt(place, locations.get(location).waiters().add(place, asks.shape(ask), leaf));
     hasParked.set(location);
   }
 
@@ -159,7 +159,7 @@ final class Places {
   }
 
   private void unpark(int place, int location) {
-    Waiters waiters = locations.get(location).waiters;
+    Waiters waiters = locations.get(location).waiters();
     int position = table.parkedAt(place);
     table.parkedAt(waiters.remove(position), position);
     hasParked.set(location, waiters.size() > 0);

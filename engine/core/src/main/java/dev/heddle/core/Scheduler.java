@@ -522,6 +522,11 @@ public final class Scheduler {
         state.locations.size());
   }
 
+  /** For tests: none is left once every application has gone. */
+  int rosterLines() {
+    return state.rosterLines.size();
+  }
+
   private int resident(int node, int application, int attempt, long sequence) {
     return state.nodeTable.isLive(node)
         ? state.residents.find(node, application, ContainerTable.keyOf(attempt, sequence))

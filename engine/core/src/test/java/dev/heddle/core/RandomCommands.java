@@ -76,6 +76,7 @@ final class RandomCommands {
     List.copyOf(model.nodes.values()).forEach(this::removeNode);
     settle();
     assertThat(scheduler.census()).isEqualTo(new Census(0, 0, 0, 0, 0, 0));
+    assertThat(scheduler.rosterLines()).isZero();
   }
 
   private void afterCommand() {

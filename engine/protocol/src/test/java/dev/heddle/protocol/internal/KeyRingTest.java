@@ -95,7 +95,7 @@ class KeyRingTest {
 
   @Test
   void aClientMovesToTheNextKeyAsSoonAsItSigns() throws IOException {
-    Instant change = Instant.ofEpochSecond(Instant.now().getEpochSecond() + 1);
+    Instant change = Instant.ofEpochSecond(Instant.now().plusMillis(1500).getEpochSecond());
     Path file = save(FIRST.withNewKey(change).text());
     Credential held = ClusterKeys.read(Optional.of(file)).clusterCredential();
     Awaitility.await().until(() -> Instant.now().isAfter(change));
