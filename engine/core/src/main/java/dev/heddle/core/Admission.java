@@ -60,8 +60,11 @@ final class Admission {
     Queue queue = application.queue;
     if (application.admitted) {
       count(application, -1);
-    } else if (queue.unadmitted.remove(application) && queue.unadmitted.isEmpty()) {
-      leavesWithWaiters.remove(queue);
+    } else {
+      queue.unadmitted.remove(application);
+      if (queue.unadmitted.heads.isEmpty()) {
+        leavesWithWaiters.remove(queue);
+      }
     }
     reconsider();
   }
@@ -72,15 +75,15 @@ final class Admission {
       return false;
     }
     PriorityQueue<Application> heads = new PriorityQueue<>(Application.ADMISSION_ORDER);
-    leavesWithWaiters.forEach(leaf -> heads.add(leaf.unadmitted.first()));
+    leavesWithWaiters.forEach(leaf -> heads.add(leaf.unadmitted.heads.first()));
     while (!heads.isEmpty()) {
       Application application = heads.remove();
-      Application next = application.queue.unadmitted.higher(application);
       Blocker blocker = blockerOf(application);
       state.steps.add(1);
       if (blocker == null) {
         admit(application);
       }
+      Application next = application.queue.unadmitted.heads.higher(application);
       // Nothing overtakes an application that waits for its whole queue, or it could wait for ever.
       if (next != null && (blocker == null || blocker.isPersonal())) {
         heads.add(next);

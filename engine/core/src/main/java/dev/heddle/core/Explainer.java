@@ -89,7 +89,7 @@ final class Explainer {
   private Explanation admission() {
     Admission.Blocker blocker = state.admission.blockerOf(application);
     if (blocker == null) {
-      for (Application earlier : application.queue.unadmitted.headSet(application)) {
+      for (Application earlier : application.queue.unadmitted.heads.headSet(application)) {
         Admission.Blocker theirs = state.admission.blockerOf(earlier);
         if (theirs != null && !theirs.isPersonal()) {
           Explanation ahead = blocked(earlier, theirs);

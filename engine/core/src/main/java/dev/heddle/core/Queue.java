@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's rules and counts. What it holds is in its {@link QueueShare}s. */
@@ -28,7 +26,7 @@ final class Queue {
   /** By user, for as long as they have a claim here. */
   final Map<String, Member> members = new HashMap<>();
 
-  final NavigableSet<Application> unadmitted = new TreeSet<>(Application.ADMISSION_ORDER);
+  final Unadmitted unadmitted = new Unadmitted();
   QueueSpec spec;
   int index;
 

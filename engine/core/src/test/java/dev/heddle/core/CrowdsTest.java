@@ -176,6 +176,28 @@ class CrowdsTest implements Policy, NoticeSink {
     assertThat(scheduler.backlog().containers()).isZero();
   }
 
+  @Test
+  void applicationsThatTheirUsersLimitHoldsAreAdmittedInOrderAtABoundedCost() {
+    scheduler.addNode("h", "/r", new long[] {1_000, 1_000});
+    for (int application = 3; application < 20_000; application++) {
+      scheduler.addApplication(application, application % 2 == 0 ? "ada" : "bo", "q1", 0, "");
+      scheduler.startAttempt(application, 1, null);
+    }
+    push();
+    long steps = scheduler.steps();
+    for (int application = 4; application < 2_004; application += 2) {
+      // Two of a user's run at once, so the third is the next to be admitted.
+      int third = application + 4;
+      scheduler.request(third, 0, 0, "*", SMALL, 1, true);
+      push();
+      assertThat(scheduler.isWaiting(third)).isTrue();
+      scheduler.removeApplication(application);
+      push();
+      assertThat(scheduler.isWaiting(third)).isFalse();
+    }
+    assertThat((scheduler.steps() - steps) / 1_000).isLessThan(200);
+  }
+
   private void askStrictly(int application, long id, long[] size) {
     scheduler.request(application, 0, id, "/r", size, 1, true);
     scheduler.request(application, 0, id, "*", size, 1, false);
@@ -216,6 +238,11 @@ class CrowdsTest implements Policy, NoticeSink {
   public boolean completed(long number, ContainerView container) {
     lastSeen[container.application()] = number;
     return true;
+  }
+
+  @Override
+  public int maxRunningApplications(String user) {
+    return 2;
   }
 
   @Override
