@@ -104,6 +104,11 @@ abstract class HardCluster implements NoticeSink, OrderSink, SchedulerListener {
     return IntStream.rangeClosed(1, workload.applications).toArray();
   }
 
+  /** The workload's application whose user and queue the one with this number has. */
+  int modelOf(int applicationNumber) {
+    return applicationNumber - 1;
+  }
+
   /** The containers that are not among {@link #tasks}. */
   int masters() {
     return 0;
@@ -214,7 +219,7 @@ abstract class HardCluster implements NoticeSink, OrderSink, SchedulerListener {
     long[][] used = new long[workload.nodes][capacity(0).length];
     Map<String, Long> vcoresByLeaf = new HashMap<>();
     for (int application : applications()) {
-      String leaf = workload.leafOf((application - 1) % workload.applications).path();
+      String leaf = workload.leafOf(modelOf(application)).path();
       scheduler.forEachHeld(
           application,
           container -> {

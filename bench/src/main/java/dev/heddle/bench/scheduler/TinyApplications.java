@@ -10,7 +10,8 @@ import org.agrona.collections.IntArrayList;
 
 /**
  * Five applications for each node, each of which is admitted, gets a master, runs two tasks and
- * ends. Another then takes its place.
+ * ends. Another then takes its place in the same queue, or the masters of the slowest queues would
+ * come to fill them, and nothing there could run.
  */
 final class TinyApplications extends HardCluster {
   private static final int PER_NODE = 5;
@@ -19,6 +20,8 @@ final class TinyApplications extends HardCluster {
 
   /** By application number. */
   private final Int2IntHashMap tasksLeft = new Int2IntHashMap(-1);
+
+  private final Int2IntHashMap models = new Int2IntHashMap(-1);
 
   // What has happened inside a call of the scheduler's, and is acted on after it.
   private final IntArrayList placedMasters = new IntArrayList();
@@ -37,7 +40,7 @@ final class TinyApplications extends HardCluster {
   @Override
   void submitAll() {
     while (submitted < PER_NODE * workload.nodes) {
-      submit();
+      submit(submitted % workload.applications);
     }
   }
 
@@ -65,9 +68,10 @@ final class TinyApplications extends HardCluster {
         ask(number - 1);
       }
       while (!done.isEmpty()) {
-        scheduler.removeApplication(done.popInt());
+        int number = done.popInt();
+        scheduler.removeApplication(number);
         masters--;
-        submit();
+        submit(models.remove(number));
       }
       super.scheduleAndPush();
     }
@@ -99,6 +103,11 @@ final class TinyApplications extends HardCluster {
   }
 
   @Override
+  int modelOf(int applicationNumber) {
+    return models.get(applicationNumber);
+  }
+
+  @Override
   int masters() {
     return masters;
   }
@@ -110,8 +119,8 @@ final class TinyApplications extends HardCluster {
     Audit.check(submitted - live > ended / (2 * (TASKS + 1)), "applications keep ending");
   }
 
-  private void submit() {
-    int like = submitted++ % workload.applications;
+  private void submit(int like) {
+    models.put(++submitted, like);
     scheduler.addApplication(submitted, users[like], workload.leafOf(like).path(), 0, "");
     scheduler.startAttempt(submitted, ATTEMPT, MASTER);
     tasksLeft.put(submitted, TASKS);
