@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,8 +21,12 @@ class StockClientsIT {
   @TempDir static Path folder;
   private static DevCluster cluster;
 
-  @BeforeAll
-  static void start() throws IOException {
+  /** Not before all, where a failed assumption would not be reported as a skip. */
+  @BeforeEach
+  void startOnce() throws IOException {
+    if (cluster != null) {
+      return;
+    }
     assumeTrue(Files.exists(KIT), "the kit of stock clients is not at " + KIT);
     assumeTrue(
         DevCluster.run(new ProcessBuilder("sh", "-c", "command -v curl && command -v jq"), folder)
